@@ -3,7 +3,7 @@ package schemas
 
 import "embed"
 
-// Files has NAME.schema.json for each of suite, report and contract.
+// Files has NAME.schema.json for each of suite, report, contract and cassette.
 //
 //go:embed *.schema.json
 var Files embed.FS

@@ -11,9 +11,9 @@ import (
 )
 
 func (a *app) schemaCommand() *cobra.Command {
-	names := []string{"suite", "report", "contract"}
+	names := []string{"suite", "report", "contract", "cassette"}
 	return &cobra.Command{
-		Use:       "schema [suite|report|contract]",
+		Use:       "schema [suite|report|contract|cassette]",
 		Short:     "Print the JSON Schema of suites, or of another of mcpspec's files",
 		ValidArgs: names,
 		Args:      cobra.MaximumNArgs(1),

@@ -9,10 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-
-	"github.com/gofrs/flock"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/sys/atomicfile"
@@ -110,24 +107,15 @@ func (b Baseline) Compare(key Key, health, maxDrop float64) (Comparison, bool) {
 	return Comparison{Was: was, Regressed: round(was-health) > maxDrop}, true
 }
 
-// lockPath is outside the user's folder, as a lock file stays. It goes by the base
-// name alone, so that every spelling of a path has the same one.
-func lockPath(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return filepath.Join(os.TempDir(), fmt.Sprintf("mcpspec-%d-%s.lock", os.Getuid(), filepath.Base(path)))
-}
-
 // UpdateBaseline puts scores into a file, which it creates if need be. The
 // other entries stay, so that a filtered run loses nothing, and suites and
 // processes may update one file at once. A file that is no baseline is left alone.
 func UpdateBaseline(path string, scores Baseline) error {
-	lock := flock.New(lockPath(path))
-	if err := lock.Lock(); err != nil {
+	unlock, err := atomicfile.Lock(path)
+	if err != nil {
 		return fmt.Errorf("baseline %s: %w", path, err)
 	}
-	defer lock.Close()
+	defer unlock()
 	baseline, err := ReadBaseline(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		baseline = Baseline{}
