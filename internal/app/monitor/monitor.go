@@ -16,6 +16,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/app/monitor/webhook"
 	"github.com/mcpspec/mcpspec/internal/mcp/oauth"
 	"github.com/mcpspec/mcpspec/internal/sys/clock"
+	"github.com/mcpspec/mcpspec/internal/sys/listen"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
@@ -86,8 +87,7 @@ func (m *Monitor) Run(ctx context.Context, listener net.Listener) error {
 	if err := m.start(ctx); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	address, isTCP := listener.Addr().(*net.TCPAddr)
-	server := &http.Server{Handler: m.handler(isTCP && address.IP.IsLoopback()), ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * writeTimeout}
+	server := &http.Server{Handler: m.handler(listen.IsLoopback(listener.Addr())), ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: 2 * writeTimeout}
 	context.AfterFunc(ctx, func() { _ = server.Close() }) // Its requests only read, so none needs to finish.
 	err := server.Serve(listener)
 	stop()

@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/mcpspec/mcpspec/internal/app/monitor/history"
+	"github.com/mcpspec/mcpspec/internal/sys/listen"
 )
 
 // A View is a monitor's current state. Its text is printable and holds no secret.
@@ -70,20 +68,12 @@ func Handler(o Options) http.Handler {
 		h.Set("Referrer-Policy", "no-referrer")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
-		if o.Loopback && !isLocalName(r.Host) {
+		if o.Loopback && !listen.IsLocalName(r.Host) {
 			http.Error(w, "This monitor listens on loopback, and answers only to localhost or an IP address.", http.StatusForbidden)
 			return
 		}
 		mux.ServeHTTP(w, r)
 	})
-}
-
-// isLocalName reports whether a Host header is localhost or an IP address. Any
-// other name could be DNS rebinding.
-func isLocalName(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	_, err := netip.ParseAddr(name)
-	return err == nil || strings.EqualFold(name, "localhost")
 }
 
 // A snapshot is a View with each test's history. It is the JSON of /api/tests.
