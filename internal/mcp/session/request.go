@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"encoding/base64"
 	"maps"
 	"net/http"
@@ -19,12 +18,12 @@ import (
 
 // The keys of _meta that the modern revisions reserve.
 const (
-	MetaVersion      = "io.modelcontextprotocol/protocolVersion"
-	MetaCapabilities = "io.modelcontextprotocol/clientCapabilities"
+	MetaVersion      = wire.MetaVersion
+	MetaCapabilities = wire.MetaCapabilities
 	MetaClientInfo   = "io.modelcontextprotocol/clientInfo"
 	MetaServerInfo   = "io.modelcontextprotocol/serverInfo"
 	MetaLogLevel     = "io.modelcontextprotocol/logLevel"
-	MetaSubscription = "io.modelcontextprotocol/subscriptionId"
+	MetaSubscription = wire.MetaSubscription
 	// MetaRelatedTask is of 2025-11-25 alone.
 	MetaRelatedTask = "io.modelcontextprotocol/related-task"
 )
@@ -48,11 +47,8 @@ func (s *Session) RequestAs(r revision.Revision, method string, params map[strin
 	})
 	if s.Transport != Stdio {
 		request.Header = http.Header{wire.VersionHeader: {string(r)}, wire.MethodHeader: {method}}
-		switch method {
-		case "tools/call", "prompts/get", "resources/read":
-			request.Header.Set(wire.NameHeader, headerValue(cmp.Or(jsonvalue.String(params, "name"), jsonvalue.String(params, "uri"))))
-		case "tasks/get", "tasks/update", "tasks/cancel":
-			request.Header.Set(wire.NameHeader, headerValue(jsonvalue.String(params, "taskId")))
+		if name, ok := wire.NameOf(method, params); ok {
+			request.Header.Set(wire.NameHeader, headerValue(name))
 		}
 	}
 	return request

@@ -1,6 +1,6 @@
 // Package wire moves JSON-RPC messages over MCP's three transports. It repairs
 // nothing, and shows every byte to a Tap, because the checks judge what the
-// server really sent.
+// server really sent. It also has the server's side of stdio and Streamable HTTP.
 package wire
 
 import (
@@ -79,7 +79,7 @@ func (r *Request) Encode() ([]byte, error) {
 	return append(data, '}'), nil
 }
 
-// A Message is something that the server sent, whether or not it is JSON-RPC.
+// A Message is something that the other side sent, whether or not it is JSON-RPC.
 type Message struct {
 	Raw []byte
 	// Fields is nil unless it is a JSON object.
