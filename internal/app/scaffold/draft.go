@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/app/inspect"
+	"github.com/mcpspec/mcpspec/internal/app/suitefile"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
@@ -24,9 +25,7 @@ type draft struct {
 	// survey has no lists: they can be large, and are needed only for toolChecks and calls.
 	survey            *inspect.Survey
 	toolChecks, calls []string
-	// server is the lines under that key.
-	server    []string
-	variables []Variable
+	server            *suitefile.Server
 	// digest identifies the declarations in the survey.
 	digest string
 	// contract is the path of the contract, relative to the suite.
@@ -52,30 +51,12 @@ func (d *draft) yaml() []byte {
 	var out yamlwriter.Document
 	out.Add("# Written by mcpspec init from what the server declares. It is yours to edit.")
 	out.Add("name: " + yamlwriter.Scalar(printable.Clip(cmp.Or(strings.TrimSpace(d.survey.Name()), "MCP server"), yamlwriter.MaxWidth)))
-	d.writeServer(&out)
+	d.server.Write(&out)
 	d.writeIgnores(&out)
 	out.Add("", "tests:")
 	d.writeChecks(&out)
 	out.Add(d.calls...)
 	return out.Bytes()
-}
-
-func (d *draft) writeServer(out *yamlwriter.Document) {
-	if len(d.variables) > 0 {
-		out.Add("", "# From the environment, or from --env-file:")
-	}
-	var unmarked []string
-	for _, v := range d.variables {
-		out.Comment("", "  "+v.Name+": "+v.Origin)
-		if v.isSecret && !secret.Is(v.Name, v.value) {
-			unmarked = append(unmarked, "env."+v.Name)
-		}
-	}
-	out.Add("server:")
-	out.Add(d.server...)
-	if len(unmarked) > 0 {
-		out.List("", "secrets", unmarked)
-	}
 }
 
 func (d *draft) writeIgnores(out *yamlwriter.Document) {

@@ -1,30 +1,18 @@
 package scaffold
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/sys/atomicfile"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
-var (
-	notInStem   = lazy.Regexp(`[^a-z0-9]+`)
-	suiteSuffix = lazy.Regexp(`(?i)(\.mcp)?\.ya?ml$`)
-)
-
-// stemOf makes a safe file name, without an extension, from a server's name.
-func stemOf(server string) string {
-	const maxStem = 40
-	stem := notInStem().ReplaceAllString(strings.ToLower(server[strings.LastIndex(server, "/")+1:]), "-")
-	return cmp.Or(strings.Trim(stem[:min(len(stem), maxStem)], "-"), "server")
-}
+var suiteSuffix = lazy.Regexp(`(?i)(\.mcp)?\.ya?ml$`)
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)

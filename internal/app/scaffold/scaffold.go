@@ -5,10 +5,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/mcpspec/mcpspec/engine"
 	"github.com/mcpspec/mcpspec/internal/app/inspect"
+	"github.com/mcpspec/mcpspec/internal/app/suitefile"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 )
 
@@ -36,7 +36,7 @@ type Result struct {
 	Ignores []Ignore
 	// IgnorePaths are the declarations that differ at each start of the server.
 	IgnorePaths []string
-	Variables   []Variable
+	Variables   []suitefile.Variable
 	// Calls has one for each tool, if tools were to be called.
 	Calls []*Call
 }
@@ -50,15 +50,13 @@ func Write(ctx context.Context, o Options) (_ *Result, err error) {
 			return nil, err
 		}
 	}
-	dir, err := os.Getwd()
+	// The server may repeat a secret, so secrets are found before the server's name,
+	// which their variables are named after, is known.
+	unnamed, err := suitefile.NewServer(o.Target, o.Read, "", ".")
 	if err != nil {
 		return nil, err
 	}
-	// The server may repeat a secret, so secrets are found before the server's name,
-	// which their variables are named after, is known.
-	unnamed := newReferences(o, "")
-	serverKeys(o.Target, unnamed, dir, dir)
-	o.Secrets = unnamed.secrets()
+	o.Secrets = unnamed.Secrets()
 
 	// The draft is run on the newest revision, and its conformance test finds the others.
 	o.OnlyNewest = true
@@ -69,23 +67,18 @@ func Write(ctx context.Context, o Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	stem := stemOf(found.Name())
 	if isFolder(o.Output) {
-		o.Output = filepath.Join(o.Output, stem+".mcp.yaml")
+		o.Output = filepath.Join(o.Output, suitefile.Stem(found.Name())+".mcp.yaml")
 	}
 	files, err := newFiles(o.Output)
 	if err != nil {
 		return nil, err
 	}
-	specDir, err := filepath.Abs(filepath.Dir(files.suite))
-	if err != nil {
+	d := newDraft(found)
+	d.contract, d.digest = filepath.Base(files.contract), digestOf(found)
+	if d.server, err = suitefile.NewServer(o.Target, o.Read, found.Name(), filepath.Dir(files.suite)); err != nil {
 		return nil, err
 	}
-
-	refer := newReferences(o, strings.ToUpper(variableName(stem)))
-	d := newDraft(found)
-	d.contract, d.server = filepath.Base(files.contract), serverKeys(o.Target, refer, dir, specDir)
-	d.variables, d.digest = refer.variables, digestOf(found)
 
 	defer func() {
 		if err != nil {
@@ -125,7 +118,7 @@ func Write(ctx context.Context, o Options) (_ *Result, err error) {
 	if _, err := os.Stat(files.contract); err != nil {
 		files.contract = ""
 	}
-	result := &Result{Suite: files.suite, Contract: files.contract, Report: report, Ignores: d.ignores, IgnorePaths: d.ignorePaths, Variables: d.variables}
+	result := &Result{Suite: files.suite, Contract: files.contract, Report: report, Ignores: d.ignores, IgnorePaths: d.ignorePaths, Variables: d.server.Variables()}
 	for _, tool := range tools {
 		result.Calls = append(result.Calls, calls[tool.Name()])
 	}

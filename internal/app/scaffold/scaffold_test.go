@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpspec/mcpspec/engine"
 	"github.com/mcpspec/mcpspec/internal/app/inspect"
+	"github.com/mcpspec/mcpspec/internal/app/suitefile"
 	"github.com/mcpspec/mcpspec/internal/dev/faulty"
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/layer/lint"
@@ -45,7 +46,8 @@ func TestServerTextStaysText(t *testing.T) {
 			Server: map[string]any{"name": text}, Revisions: []string{"2025-11-25"},
 			Tools: []catalog.Item{{"name": "tool", "description": text, "inputSchema": schema}, {"name": text}},
 		})
-		d.server, d.contract, d.ignores = []string{"  command: x"}, "c.json", []Ignore{{Rule: "security.*", Message: text}}
+		d.server, _ = suitefile.NewServer(spec.Options{Command: []string{"x"}}, nil, "", ".")
+		d.contract, d.ignores = "c.json", []Ignore{{Rule: "security.*", Message: text}}
 		suites, err := spec.Parse("s.mcp.yaml", d.yaml(), spec.Options{})
 		if err != nil || len(suites) != 1 {
 			t.Fatalf("%q: %v\n%s", text, err, d.yaml())
@@ -129,7 +131,7 @@ func TestOnlyPlainWarningsAreIgnored(t *testing.T) {
 
 func TestAServersNameIsNoPath(t *testing.T) {
 	for name, want := range map[string]string{"../../etc/Pass Wd": "pass-wd", `..\x`: "x", "注文": "server", "": "server", "-rf": "rf"} {
-		if got := stemOf(name); got != want {
+		if got := suitefile.Stem(name); got != want {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}
 	}

@@ -120,11 +120,7 @@ func (o Options) record(ctx context.Context, d *draft, suitePath string) error {
 }
 
 func (o Options) load(d *draft, suitePath string) ([]*spec.Suite, error) {
-	env := slices.Clone(o.Target.Env)
-	for _, v := range d.variables {
-		env = append(env, v.Name+"="+v.value)
-	}
-	suites, err := spec.Parse(suitePath, d.yaml(), spec.Options{Env: env, ConfigDir: o.Target.ConfigDir})
+	suites, err := spec.Parse(suitePath, d.yaml(), spec.Options{Env: d.server.Environment(o.Target.Env), ConfigDir: o.Target.ConfigDir})
 	if mistakes, ok := errors.AsType[spec.Mistakes](err); ok {
 		// Its lines are in no file that anyone could open.
 		return nil, fmt.Errorf("no valid suite can be written for this server: %s", mistakes[0].Message)

@@ -1,7 +1,9 @@
-package scaffold
+package suitefile
 
 import (
+	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,8 +11,81 @@ import (
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/suite/template"
 	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
+	"github.com/mcpspec/mcpspec/internal/text/lazy"
 	"github.com/mcpspec/mcpspec/spec"
 )
+
+// A Server is the server key of a new suite. Its secrets are read from the environment.
+type Server struct {
+	keys  []string
+	refer *references
+}
+
+// NewServer describes a target for a suite in the folder specDir. read holds the
+// variables that went into a host's configuration. The variables that are made
+// up for secrets start with name, which is the server's.
+func NewServer(target spec.Options, read map[string]string, name, specDir string) (*Server, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if specDir, err = filepath.Abs(specDir); err != nil {
+		return nil, err
+	}
+	refer := newReferences(target, read, strings.ToUpper(variableName(Stem(name))))
+	return &Server{serverKeys(target, refer, dir, specDir), refer}, nil
+}
+
+var notInStem = lazy.Regexp(`[^a-z0-9]+`)
+
+// Stem makes a safe file name, without an extension, from a server's name.
+func Stem(server string) string {
+	const maxStem = 40
+	stem := notInStem().ReplaceAllString(strings.ToLower(server[strings.LastIndex(server, "/")+1:]), "-")
+	return cmp.Or(strings.Trim(stem[:min(len(stem), maxStem)], "-"), "server")
+}
+
+// Variables lists those that the suite reads.
+func (s *Server) Variables() []Variable { return s.refer.variables }
+
+// Environment returns env with the value of each of those variables.
+func (s *Server) Environment(env []string) []string {
+	env = slices.Clone(env)
+	for _, v := range s.refer.variables {
+		env = append(env, v.Name+"="+v.value)
+	}
+	return env
+}
+
+// Secrets lists the credentials among the values that are not saved.
+func (s *Server) Secrets() []string {
+	var values []string
+	for _, v := range s.refer.variables {
+		if v.isSecret {
+			values = append(values, v.value)
+		}
+	}
+	return values
+}
+
+// Write adds the server key, with a comment on each variable that must be set.
+func (s *Server) Write(out *yamlwriter.Document) {
+	if len(s.refer.variables) > 0 {
+		out.Add("", "# From the environment, or from --env-file:")
+	}
+	var unmarked []string
+	for _, v := range s.refer.variables {
+		out.Comment("", "  "+v.Name+": "+v.Origin)
+		if v.isSecret && !secret.Is(v.Name, v.value) {
+			unmarked = append(unmarked, "env."+v.Name)
+		}
+	}
+	out.Add("server:")
+	out.Add(s.keys...)
+	if len(unmarked) > 0 {
+		out.List("", "secrets", unmarked)
+	}
+}
 
 // serverKeys writes what goes under server, for a suite in the absolute folder
 // specDir. dir is the absolute current folder.

@@ -1,4 +1,4 @@
-package scaffold
+package suitefile
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/sys/environ"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
+	"github.com/mcpspec/mcpspec/spec"
 )
 
 // minRecognized is the shortest value of an ordinary variable that is searched
@@ -41,14 +42,14 @@ type references struct {
 	variables []Variable
 }
 
-func newReferences(o Options, prefix string) *references {
-	env := environ.FromList(o.Target.Env)
+func newReferences(target spec.Options, read map[string]string, prefix string) *references {
+	env := environ.FromList(target.Env)
 	r := &references{env: env, prefix: prefix}
-	if o.Target.Server != nil {
-		r.marked = o.Target.Server.Secrets
+	if target.Server != nil {
+		r.marked = target.Server.Secrets
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		_, wasRead := o.Read[name]
+		_, wasRead := read[name]
 		switch value := env[name]; {
 		case value == "" || variableName(name) != name:
 		case secret.Is(name, value) && !secret.IsWeak(value), wasRead && (len(value) >= minRecognized || slices.Contains(r.marked, value)):
@@ -57,16 +58,6 @@ func newReferences(o Options, prefix string) *references {
 	}
 	slices.SortStableFunc(r.known, func(a, b string) int { return len(env[b]) - len(env[a]) })
 	return r
-}
-
-func (r *references) secrets() []string {
-	var values []string
-	for _, v := range r.variables {
-		if v.isSecret {
-			values = append(values, v.value)
-		}
-	}
-	return values
 }
 
 var notInName = lazy.Regexp(`[^A-Za-z0-9_]+`)

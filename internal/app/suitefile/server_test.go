@@ -1,4 +1,4 @@
-package scaffold
+package suitefile
 
 import (
 	"regexp"
@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpspec/mcpspec/internal/app/inspect"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
@@ -43,7 +42,7 @@ func TestNoSecretStaysInAWord(t *testing.T) {
 		{"", "image@sha256:" + random, ""},
 		{"", "http://127.0.0.1:<<port>>/mcp", ""},
 	} {
-		r := newReferences(Options{Options: inspect.Options{Target: spec.Options{Env: []string{"CI_TOKEN=from-the-shell", "S_SECRET=another"}}}}, "S")
+		r := newReferences(spec.Options{Env: []string{"CI_TOKEN=from-the-shell", "S_SECRET=another"}}, nil, "S")
 		got := r.word(c.flag, c.word, func(text string) string { return text })
 		if c.want == "" {
 			c.want = c.word
@@ -80,7 +79,7 @@ func TestServerKeys(t *testing.T) {
 			"/app", "url: http://h/sse transport: sse headers: {Authorization: Bearer <<env.S_TOKEN>>, x-team: <<env.S_TEAM>>}",
 		},
 	} {
-		lines := serverKeys(c.target, newReferences(Options{Options: inspect.Options{Target: c.target}}, "S"), "/app", c.specDir)
+		lines := serverKeys(c.target, newReferences(c.target, nil, "S"), "/app", c.specDir)
 		got := regexp.MustCompile(`(?m)^ +| #.*`).ReplaceAllString(strings.Join(lines, "\n"), "")
 		got = strings.ReplaceAll(got, "\n", " ")
 		if got != c.want {

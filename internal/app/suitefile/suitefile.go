@@ -1,0 +1,153 @@
+// Package suitefile adds tests to a user's suite, and writes the server key of a new one.
+package suitefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpspec/mcpspec/internal/secret"
+	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
+	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
+	"github.com/mcpspec/mcpspec/internal/sys/atomicfile"
+	"github.com/mcpspec/mcpspec/spec"
+)
+
+// A File is a suite to add tests to. It need not exist yet.
+type File struct {
+	Path string
+	// Server is written only if the file is new or empty.
+	Server *Server
+
+	options spec.Options
+}
+
+// New prepares to add tests of a target to the file at path. The other arguments are those of NewServer.
+func New(path string, target spec.Options, read map[string]string, name string) (*File, error) {
+	server, err := NewServer(target, read, name, filepath.Dir(path))
+	options := spec.Options{Env: target.Env, Vars: target.Vars, ConfigDir: target.ConfigDir, CacheDir: target.CacheDir}
+	return &File{Path: path, Server: server, options: options}, err
+}
+
+// Secret returns <<env.NAME>>, for a test to hold in place of a credential that
+// stands under key, such as the name of an argument.
+func (f *File) Secret(key, value string) string {
+	name := f.Server.refer.prefixed(cmp.Or(key, "secret"))
+	// A run masks a variable by its name, and an existing file gets no secrets key.
+	if !secret.Is(name, value) {
+		name += "_SECRET"
+	}
+	return f.Server.refer.refer(name, value, "the value of "+cmp.Or(key, "an argument"), true)
+}
+
+// Added says what Add did.
+type Added struct {
+	// Name has a number after it if another test had the name.
+	Name  string
+	IsNew bool
+	// Variables are those that the new text reads from the environment.
+	Variables []Variable
+}
+
+// Add appends a test to the file, which it creates with the server key if need be.
+// keys are the lines of the test's keys other than name, at indent 0, such as
+// "tool: add". Processes may add to one file at once, and a crash leaves it whole.
+// Nothing is written if the test would bring a mistake that the file did not have.
+func (f *File) Add(name string, keys []string) (Added, error) {
+	unlock, err := atomicfile.Lock(f.Path)
+	if err != nil {
+		return Added{}, err
+	}
+	defer unlock()
+	old, err := f.read()
+	if err != nil {
+		return Added{}, err
+	}
+	documents, _ := yamltree.Parse(f.Path, old) // AppendTest reports the problems.
+	added := Added{Name: unusedName(name, documents), IsNew: len(old) == 0}
+	test := "- name: " + yamlwriter.Scalar(added.Name) + "\n"
+	for _, line := range keys {
+		test += "  " + line + "\n"
+	}
+	src := old
+	if added.IsNew {
+		var out yamlwriter.Document
+		f.Server.Write(&out)
+		src = []byte(strings.TrimPrefix(string(out.Bytes()), "\n"))
+	}
+	data, err := yamlwriter.AppendTest(src, test)
+	if err == nil {
+		err = f.newMistake(old, data)
+	}
+	if err != nil {
+		return Added{}, fmt.Errorf("no test was added to %s: %w", f.Path, err)
+	}
+	for _, v := range f.Server.Variables() {
+		if added.IsNew || strings.Contains(test, "<<env."+v.Name+">>") {
+			added.Variables = append(added.Variables, v)
+		}
+	}
+	return added, atomicfile.Write(f.Path, data)
+}
+
+func (f *File) read() ([]byte, error) {
+	info, err := os.Stat(f.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file; name a suite, such as tests.mcp.yaml", f.Path)
+	case info.Size() > yamltree.MaxFileSize:
+		return nil, fmt.Errorf("%s is larger than %d MiB; use another file", f.Path, yamltree.MaxFileSize>>20)
+	}
+	return os.ReadFile(f.Path)
+}
+
+func unusedName(name string, documents []*yamltree.Node) string {
+	taken := map[string]bool{}
+	for _, root := range documents {
+		for _, test := range cmp.Or(root.Get("tests"), &yamltree.Node{}).Items {
+			if other := test.Get("name"); other != nil {
+				taken[other.Text] = true
+			}
+		}
+	}
+	unused := name
+	for n := 2; taken[unused]; n++ {
+		unused = name + " " + strconv.Itoa(n)
+	}
+	return unused
+}
+
+// newMistake allows those that the file had, as a variable that it reads may not be set here.
+func (f *File) newMistake(old, data []byte) error {
+	mistakes := f.mistakes(data)
+	if len(mistakes) > 0 && len(old) > 0 {
+		known := f.mistakes(old)
+		mistakes = slices.DeleteFunc(mistakes, func(message string) bool { return slices.Contains(known, message) })
+	}
+	if len(mistakes) > 0 {
+		return errors.New(mistakes[0])
+	}
+	return nil
+}
+
+func (f *File) mistakes(data []byte) []string {
+	options := f.options
+	options.Env = f.Server.Environment(options.Env)
+	_, err := spec.Parse(f.Path, data, options)
+	mistakes, _ := errors.AsType[spec.Mistakes](err)
+	var messages []string
+	for _, mistake := range mistakes {
+		messages = append(messages, mistake.Message)
+	}
+	return messages
+}

@@ -1,0 +1,122 @@
+package yamlwriter
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
+)
+
+// AppendTest returns a suite's file with one more test at the end of its last
+// document. test is one list item at indent 0: "- name: ...\n  tool: ...\n".
+//
+// The file keeps its encoding and its bytes, less the [] or null of an empty
+// list. In a list between brackets the test is written on one line, without its
+// comments. A result is returned only if it reads as the old file and the test.
+func AppendTest(src []byte, test string) ([]byte, error) {
+	test = strings.TrimSuffix(lineEnd().ReplaceAllString(test, "\n"), "\n") + "\n"
+	items, problems := yamltree.Parse("", []byte(test))
+	if len(problems) > 0 {
+		return nil, fmt.Errorf("the new test is not valid YAML: %s", problems[0].Message)
+	}
+	if len(items) != 1 || len(items[0].Items) != 1 || items[0].Pos.Column != 1 || items[0].Items[0].Kind != yamltree.Map {
+		return nil, errors.New(`the new test must be one list item, such as "- name: ..."`)
+	}
+	documents, problems := yamltree.Parse("", src)
+	if len(problems) > 0 {
+		return nil, fmt.Errorf("line %d: %s", problems[0].Pos.Line, problems[0].Message)
+	}
+	if len(documents) == 0 {
+		documents = []*yamltree.Node{{Kind: yamltree.Map}}
+	}
+	root, item := documents[len(documents)-1], items[0].Items[0]
+	if root.Kind != yamltree.Map {
+		return nil, fmt.Errorf("line %d: a suite is a map, and this is %s", root.Pos.Line, root.Kind)
+	}
+	if list := root.Get("tests"); list != nil && list.Kind != yamltree.List && list.Kind != yamltree.Null {
+		return nil, fmt.Errorf("line %d: tests must be a list, and is %s", list.Pos.Line, list.Kind)
+	}
+	documents[len(documents)-1] = withTest(root, item)
+
+	codec := encodingOf(src)
+	text, err := codec.NewDecoder().String(string(src))
+	if err != nil {
+		return nil, err
+	}
+	if again, _ := codec.NewEncoder().String(text); again != string(src) {
+		return nil, errors.New("the file has a broken character; save it as UTF-8")
+	}
+	// Only the parser knows where a value ends, so it chooses among the likely places.
+	for spliced := range newSource(text).splices(root, test, item) {
+		data, err := codec.NewEncoder().Bytes([]byte(spliced))
+		if err != nil {
+			return nil, err
+		}
+		if len(data) > yamltree.MaxFileSize {
+			return nil, fmt.Errorf("the file would be larger than %d MiB; use another", yamltree.MaxFileSize>>20)
+		}
+		if got, problems := yamltree.Parse("", data); len(problems) == 0 && slices.EqualFunc(got, documents, equal) {
+			return data, nil
+		}
+	}
+	return nil, errors.New("a test cannot be added without changing another value; make tests a list of its own, not an alias, and end the file with a line break")
+}
+
+// encodingOf returns an encoding that takes off the file's byte order mark and puts it back.
+func encodingOf(src []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(src, []byte{0xFF, 0xFE}):
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	case bytes.HasPrefix(src, []byte{0xFE, 0xFF}):
+		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
+	case bytes.HasPrefix(src, []byte("\uFEFF")):
+		return unicode.UTF8BOM
+	}
+	return encoding.Nop
+}
+
+func withTest(root, test *yamltree.Node) *yamltree.Node {
+	entries := slices.Clone(root.Entries)
+	at := slices.IndexFunc(entries, isTests)
+	if at < 0 {
+		at = len(entries)
+		entries = append(entries, yamltree.Entry{Key: &yamltree.Node{Kind: yamltree.String, Text: "tests"}, Value: &yamltree.Node{}})
+	}
+	entries[at].Value = &yamltree.Node{Kind: yamltree.List, Items: append(slices.Clone(entries[at].Value.Items), test)}
+	return &yamltree.Node{Kind: yamltree.Map, Entries: entries}
+}
+
+func isTests(entry yamltree.Entry) bool { return entry.Key.Text == "tests" }
+
+func equal(a, b *yamltree.Node) bool {
+	return a.Kind == b.Kind && (a.Text == b.Text || a.Kind == yamltree.Null) && slices.EqualFunc(a.Items, b.Items, equal) &&
+		slices.EqualFunc(a.Entries, b.Entries, func(a, b yamltree.Entry) bool { return a.Key.Text == b.Key.Text && equal(a.Value, b.Value) })
+}
+
+// flowNode writes a node on one line.
+func flowNode(n *yamltree.Node) string {
+	var parts []string
+	switch n.Kind {
+	case yamltree.List:
+		for _, item := range n.Items {
+			parts = append(parts, flowNode(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case yamltree.Map:
+		for _, entry := range n.Entries {
+			parts = append(parts, flowNode(entry.Key)+": "+flowNode(entry.Value))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case yamltree.String:
+		return Scalar(n.Text)
+	case yamltree.Null:
+		return "null"
+	}
+	return n.Text
+}
