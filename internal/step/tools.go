@@ -156,7 +156,7 @@ func (t *toolList) callFindings(s *suite.Step, q request) []finding.Finding {
 	schema := tool.Object("inputSchema")
 	var unknown []string
 	for name := range q.arguments {
-		if !allowsArgument(schema, name) {
+		if !AllowsArgument(schema, name) {
 			unknown = append(unknown, name)
 		}
 	}
@@ -171,8 +171,8 @@ func (t *toolList) callFindings(s *suite.Step, q request) []finding.Finding {
 	return findings
 }
 
-// allowsArgument reports whether a schema lists an argument, or may allow unlisted ones.
-func allowsArgument(schema map[string]any, name string) bool {
+// AllowsArgument reports whether a schema lists an argument, or may allow unlisted ones.
+func AllowsArgument(schema map[string]any, name string) bool {
 	if _, listed := jsonvalue.Object(schema, "properties")[name]; listed || slices.Contains(jsonvalue.Strings(schema, "required"), name) {
 		return true
 	}

@@ -1,5 +1,5 @@
-// Package sample turns the results of one request into the result key of a
-// step, less what changes and any secret.
+// Package sample turns a request and its results into a step, less what changes
+// and any secret.
 package sample
 
 import (
@@ -29,6 +29,27 @@ type Options struct {
 	Env environ.Env
 	// Now is when the results came. Today's date is the same in all, but not tomorrow.
 	Now time.Time
+
+	// The rest is for WriteStep, and may be left out.
+
+	// Local are texts that differ on another machine or run, such as the path of a tmpdir.
+	Local []string
+	// Variable returns a template, such as <<id>>, to write in place of a string or
+	// number of the request or the result, or else "". key is the one that it stands under.
+	Variable func(key string, value any) string
+	// Refer returns <<env.NAME>> for a secret that is sent, as suitefile's File.Secret
+	// does. Without it the secret is written as ***.
+	Refer func(key, value string) string
+
+	guess *guess
+}
+
+// limit is higher for one chosen step than for a sample of each tool.
+func (o Options) limit(usual int) int {
+	if o.guess != nil {
+		return 10 * usual
+	}
+	return usual
 }
 
 // Write adds a result key that each of the results passes, unless nothing can be kept.
@@ -54,7 +75,7 @@ func (o Options) Write(out *yamlwriter.Document, indent string, results ...any) 
 	out.Add(indent + "result:")
 	write(out, indent+"  ", key, value)
 	// A few results cannot show that an order is fixed.
-	if m.hasOrder && !m.isPartial {
+	if !m.isPartial && (m.isReordered || m.hasOrder && o.guess == nil) {
 		out.Add(indent + "  anyOrder: true")
 	}
 }
@@ -83,6 +104,8 @@ type merger struct {
 	values int
 	// isPartial means that a key or an element is left out, and hasOrder that an array has several.
 	isPartial, hasOrder bool
+	// isReordered means that two results have elements in another order.
+	isReordered bool
 }
 
 func all[T any](values []any) ([]T, bool) {
@@ -106,7 +129,9 @@ func (m *merger) merge(key string, values []any) any {
 		return m.array(key, arrays)
 	}
 	first := values[0]
-	switch {
+	switch variable := m.variable(key, first); {
+	case variable != "":
+		return variable
 	case slices.ContainsFunc(values, func(v any) bool { return jsonvalue.Describe(v) != jsonvalue.Describe(first) }):
 		return placeholder("<<any>>")
 	case slices.ContainsFunc(values, func(v any) bool { return !jsonvalue.Equal(v, first) }) || !m.canKeep(key, first):
@@ -120,7 +145,7 @@ func (m *merger) merge(key string, values []any) any {
 	return first
 }
 
-func (m *merger) canKeep(key string, value any) bool {
+func (o Options) canKeep(key string, value any) bool {
 	text, _ := value.(string)
 	if number, ok := value.(json.Number); ok {
 		// Two quick calls often take the same number of milliseconds.
@@ -129,7 +154,23 @@ func (m *merger) canKeep(key string, value any) bool {
 		}
 		text = number.String()
 	}
-	return text == "" || len(text) <= maxText && m.Env.Get(key) != text && !m.isSecret(key, text) && !m.tellsTime(text)
+	switch {
+	case text == "":
+		return true
+	case len(text) > o.limit(maxText):
+		return false
+	case o.guess.wasGiven(text) && o.mask(text) == text:
+		return true
+	}
+	return o.Env.Get(key) != text && !o.isSecret(key, text) && !o.tellsTime(text) && !o.valueChanges(key, text)
+}
+
+// canKeepKey is true of a field's name such as line_1, though a value like it is taken for an id.
+func (o Options) canKeepKey(key string) bool {
+	if fieldName().MatchString(key) {
+		o.guess = nil
+	}
+	return o.canKeep("", key)
 }
 
 func (m *merger) object(objects []map[string]any) any {
@@ -143,7 +184,7 @@ func (m *merger) object(objects []map[string]any) any {
 		}
 		_, isVariable := m.Env.Lookup(key)
 		isVariable = isVariable && m.Env.Get(key) == objects[0][key]
-		if len(values) == len(objects) && m.values < maxValues && !isVariable && m.canKeep("", key) {
+		if len(values) == len(objects) && m.values < m.limit(maxValues) && !isVariable && m.canKeepKey(key) {
 			merged[key] = m.merge(key, values)
 		}
 	}
@@ -158,11 +199,12 @@ func (m *merger) array(key string, arrays [][]any) any {
 	for i := range arrays {
 		arrays[i] = slices.Clone(arrays[i])
 	}
-	for len(arrays[0]) > 0 && len(merged) < maxElements && m.values < maxValues {
+	for len(arrays[0]) > 0 && len(merged) < m.limit(maxElements) && m.values < m.limit(maxValues) {
 		first := arrays[0][0]
 		var values []any
 		for i, array := range arrays {
 			at := slices.IndexFunc(array, func(element any) bool { return jsonvalue.Equal(element, first) })
+			m.isReordered = m.isReordered || at > 0
 			if at < 0 && sameLength {
 				at = 0
 			}

@@ -15,6 +15,7 @@ var (
 	wordOrSpace = lazy.Regexp(`\S+|\s+`)
 	isTiming    = lazy.Regexp(`(?i:elapsed|latency|uptime|^took)|(?i:(query|response|execution|processing)_?time)|(?i:duration_?ms)`)
 	idName      = lazy.Regexp(`(^|[_-])(?i:(uu|gu|u)?ids?|sha)$|[a-z](Ids?|IDs?|Uuid|UUID)$`)
+	fieldName   = lazy.Regexp(`^[A-Za-z_]+\d{0,3}[A-Za-z_]*$`)
 	duration    = lazy.Regexp(`^\(?\d[\d.]*(ms|µs|ns)\W*$`)
 )
 
@@ -32,9 +33,10 @@ func (o Options) pattern(texts []string) (pattern string, isWhole bool) {
 	pattern, end := "^", "$"
 	hasWord, isWhole := false, aligned
 	for i, word := range split[0] {
-		varies := strings.Contains(word, secret.Masked) || secret.Likely("", word) || o.isNow(word, hasYear) || duration().MatchString(word) ||
+		looksUnsteady := secret.Likely("", word) || o.isNow(word, hasYear) || duration().MatchString(word) || o.wordChanges(split[0], i)
+		varies := strings.Contains(word, secret.Masked) || looksUnsteady && !o.guess.wasGiven(word) ||
 			slices.ContainsFunc(split, func(words []string) bool { return i >= len(words) || words[i] != word })
-		if varies && !aligned || len(pattern)+len(word) > maxText {
+		if varies && !aligned || len(pattern)+len(word) > o.limit(maxText) {
 			end, isWhole = "", false
 			break
 		}

@@ -1,0 +1,98 @@
+package sample
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcpspec/mcpspec/internal/secret"
+	"github.com/mcpspec/mcpspec/internal/text/lazy"
+)
+
+const punctuation = `.,;:!?()[]{}"'` + "`"
+
+var (
+	uuid = lazy.Regexp(`^(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	// idPart matches ord_1001, ORD-1001, #17 and id=17.
+	idPart = lazy.Regexp(`(?i)\b[a-z]+_[a-z]*\d[a-z\d]*\b|\b[a-z]{2,}-\d{3,}\b|#\d+\b|id"?[=:]"?\w|[0-9a-f]{8}-[0-9a-f]{4}-`)
+	// longToken is an id if it mixes letters and digits.
+	longToken = lazy.Regexp(`[A-Za-z\d]{8,}`)
+	// beforeID matches the end of the words that lead up to one.
+	beforeID  = lazy.Regexp(`(?i)(\b|_)(p?id|uuid)\W+(is\W+)?$|\b(created|inserted|opened|started|new)\s+[a-z]+\W+$`)
+	afterID   = lazy.Regexp(`(?i)^\s+(was |has been )?(created|inserted|opened|started)\b`)
+	clockTime = lazy.Regexp(`(^|[^\d:])\d\d?:\d\d(\D|$)`)
+	isoDate   = lazy.Regexp(`\d{4}-\d\d-\d\d`)
+	timeName  = lazy.Regexp(`[a-z](At|_at)$|(?i:time|date|expir|deadline)`)
+	serialKey = lazy.Regexp(`(?i)^(pid|etag|nonce|next_?(cursor|page_?token)|cursor)$`)
+)
+
+// A guess tells ids and times by their looks, for a request that could not be
+// repeated until they change. A nil one finds none.
+type guess struct {
+	keepsIDs bool
+	// given holds the values of the request and their words, which a reply may repeat.
+	given     map[string]bool
+	givesDate bool
+}
+
+func (g *guess) give(text string) {
+	if g == nil {
+		return
+	}
+	g.given[text], g.givesDate = true, g.givesDate || isoDate().MatchString(text)
+	for word := range strings.FieldsSeq(text) {
+		g.given[strings.Trim(word, punctuation)] = true
+	}
+}
+
+func (g *guess) wasGiven(text string) bool {
+	return g != nil && (g.given[text] || g.given[strings.Trim(text, punctuation)])
+}
+
+// valueChanges judges a string or a number that stands under key.
+func (o Options) valueChanges(key, text string) bool {
+	if o.guess == nil {
+		return false
+	}
+	if !o.guess.keepsIDs && (idName().MatchString(key) || serialKey().MatchString(key)) {
+		return true
+	}
+	const epochDigits = 10
+	if _, err := strconv.Atoi(text); err == nil && len(text) >= epochDigits && timeName().MatchString(key) {
+		return true
+	}
+	words := wordOrSpace().FindAllString(text, -1)
+	for i := range words {
+		if o.wordChanges(words, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// wordChanges judges one of the words and spaces of a text.
+func (o Options) wordChanges(words []string, i int) bool {
+	g, word := o.guess, words[i]
+	bare := strings.Trim(word, punctuation)
+	switch {
+	case g == nil || strings.TrimSpace(bare) == "" || g.wasGiven(word):
+		return false
+	case o.variable("", bare) != "" || slices.ContainsFunc(o.Local, func(local string) bool { return strings.Contains(word, local) }):
+		return true
+	case bare == "AM" || bare == "PM":
+		return i >= 2 && o.wordChanges(words, i-2)
+	case isoDate().MatchString(word):
+		// An old date is data. A recent or coming one is likely to be counted from today.
+		date, _ := time.Parse(time.DateOnly, isoDate().FindString(word))
+		return !g.givesDate && date.After(o.Now.AddDate(0, -1, 0))
+	case clockTime().MatchString(word):
+		return true
+	case g.keepsIDs:
+		return false
+	}
+	const around = 6
+	before, after := strings.Join(words[max(i-around, 0):i], ""), strings.Join(words[i+1:min(i+1+around, len(words))], "")
+	return strings.ContainsAny(bare, "0123456789") && (beforeID().MatchString(before) || afterID().MatchString(after)) ||
+		idPart().MatchString(word) || slices.ContainsFunc(longToken().FindAllString(word, -1), secret.LooksRandom)
+}

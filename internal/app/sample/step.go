@@ -1,0 +1,232 @@
+package sample
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
+	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
+	"github.com/mcpspec/mcpspec/internal/secret"
+	"github.com/mcpspec/mcpspec/internal/step"
+	"github.com/mcpspec/mcpspec/internal/suite/template"
+	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
+)
+
+// The methods that a Step can have.
+const (
+	CallTool     = "tools/call"
+	ReadResource = "resources/read"
+	GetPrompt    = "prompts/get"
+)
+
+// A Step is a request that was made, and what came back.
+type Step struct {
+	Method string
+	// Target is the name of the tool or prompt, or the resource's URI.
+	Target    string
+	Arguments map[string]any
+	// Tool, if it is known, shows whether the step needs allowUnknownArguments.
+	Tool catalog.Item
+	// Replies are whole JSON-RPC responses, with a result or an error: one for each
+	// time that the request was made. With none, only the request is written.
+	Replies []map[string]any
+	// IsRestarted means that they came from different starts of the server, so an id that they share is fixed.
+	IsRestarted bool
+	// Captures are written entries of the capture key, such as "id: result.id".
+	Captures []string
+}
+
+// WriteStep adds the keys of a step that makes the request and wants such a reply.
+// It leaves out what differs between the replies, and what looks like an id or a
+// time and was not in the request. It does no I/O.
+func (o Options) WriteStep(out *yamlwriter.Document, indent string, s Step) {
+	secrets := &secret.Masker{}
+	secrets.Merge(o.Secrets)
+	o.Secrets, o.guess = secrets, &guess{keepsIDs: s.IsRestarted && len(s.Replies) > 1, given: map[string]bool{}}
+	// The reply may repeat a secret, and so may another argument.
+	AddSecrets(secrets, s.Arguments)
+
+	switch s.Method {
+	case CallTool:
+		out.Add(indent + "tool: " + yamlwriter.Scalar(s.Target))
+	case GetPrompt:
+		out.Add(indent + "prompt: " + flow(o.input("prompt", s.Target)))
+	default:
+		out.Add(indent + "resource: " + flow(o.input("uri", s.Target)))
+	}
+	if len(s.Arguments) > 0 {
+		o.WriteInput(out, indent, "arguments", s.Arguments)
+	}
+	if s.Tool != nil && slices.ContainsFunc(jsonvalue.Keys(s.Arguments), func(name string) bool { return !step.AllowsArgument(s.Tool.Object("inputSchema"), name) }) {
+		out.Add(indent + "allowUnknownArguments: true")
+	}
+	out.Object(indent, "capture", s.Captures)
+	if len(s.Replies) == 0 {
+		return
+	}
+
+	var contents []*step.Content
+	for _, reply := range s.Replies {
+		if IsError(reply) == IsError(s.Replies[0]) {
+			contents = append(contents, new(step.ReadContent(s.Method, jsonvalue.Object(reply, "result"))))
+		}
+	}
+	if IsError(s.Replies[0]) {
+		o.writeError(out, indent, s.Replies[0], contents[0])
+		return
+	}
+	o.writeResult(out, indent, contents)
+	if s.Method != GetPrompt {
+		o.writeItems(out, indent, contents)
+	}
+}
+
+// IsError reports whether a JSON-RPC response is an error, or a result with isError.
+func IsError(reply map[string]any) bool {
+	return reply["error"] != nil || jsonvalue.Get(reply, "result", "isError") == true
+}
+
+// AddSecrets adds the credentials within a value that is sent, such as a request's arguments.
+func AddSecrets(secrets *secret.Masker, value any) {
+	secret.Rewrite(value, func(key, text string) string {
+		if isCredential(key, text) {
+			secrets.Add(text)
+		} else {
+			secrets.AddVariable("", text)
+		}
+		return text
+	})
+}
+
+func isCredential(key, text string) bool {
+	return secret.Is(key, text) || secret.Likely("", text) && !idName().MatchString(key) && !uuid().MatchString(text)
+}
+
+// WriteInput adds a value that is sent, such as an answer under client, less its secrets.
+func (o Options) WriteInput(out *yamlwriter.Document, indent, key string, value any) {
+	write(out, indent, key, o.input("", value))
+}
+
+// input puts templates in the place of the variables and secrets of a value that stands under key.
+func (o Options) input(key string, value any) any {
+	switch v := value.(type) {
+	case []any:
+		elements := make([]any, len(v))
+		for i, element := range v {
+			elements[i] = o.input(key, element)
+		}
+		return elements
+	case map[string]any:
+		members := map[string]any{}
+		for _, name := range jsonvalue.Keys(v) {
+			members[o.Secrets.RedactUnnamed("", name)] = o.input(name, v[name])
+		}
+		return members
+	case string, json.Number:
+		if variable := o.variable(key, v); variable != "" {
+			return variable
+		}
+		text := fmt.Sprint(v)
+		if isCredential(key, text) || o.Secrets.RedactUnnamed(key, text) != text {
+			return o.refer(key, v)
+		}
+		o.guess.give(text)
+	}
+	return value
+}
+
+func (o Options) variable(key string, value any) placeholder {
+	if o.Variable == nil {
+		return ""
+	}
+	if text := o.Variable(key, value); text != "" {
+		return placeholder(yamlwriter.Scalar(text))
+	}
+	return ""
+}
+
+func (o Options) refer(key string, value any) any {
+	if o.Refer == nil {
+		return secret.Masked
+	}
+	reference := o.Refer(key, fmt.Sprint(value))
+	if _, isNumber := value.(json.Number); isNumber {
+		reference = "<<fromJSON(" + strings.Trim(reference, "<>") + ")>>"
+	}
+	return placeholder(yamlwriter.Scalar(reference))
+}
+
+func (o Options) writeError(out *yamlwriter.Document, indent string, reply map[string]any, content *step.Content) {
+	entries, message := []string{"kind: tool"}, textOf(content)
+	if failure := reply["error"]; failure != nil {
+		entries, message = []string{"kind: protocol"}, jsonvalue.String(failure, "message")
+		if code, ok := jsonvalue.Int(jsonvalue.Get(failure, "code")); ok {
+			entries[0] = "code: " + strconv.Itoa(code)
+		}
+	}
+	switch pattern, isWhole := o.pattern([]string{message}); {
+	case isWhole:
+		entries = append(entries, "contains: "+flow(message))
+	case pattern != "":
+		entries = append(entries, "matches: "+flow(pattern))
+	}
+	out.Object(indent, "error", entries)
+}
+
+// textOf is the text that a step's checks read.
+func textOf(content *step.Content) string {
+	if value, err := content.Value(); content.Text == "" && err == nil {
+		text, _ := template.AsText(value) // It came from JSON.
+		return text
+	}
+	return content.Text
+}
+
+func (o Options) writeResult(out *yamlwriter.Document, indent string, contents []*step.Content) {
+	var values []any
+	for _, content := range contents {
+		value, _ := content.Value()
+		// A sample that is one string reads the text, with any quotes that it has.
+		if _, isText := value.(string); isText {
+			value = textOf(content)
+		}
+		values = append(values, value)
+	}
+	if !slices.ContainsFunc(values, func(value any) bool { return value != "" }) {
+		out.Object(indent, "result", []string{`equals: ""`})
+		return
+	}
+	o.Write(out, indent, values...)
+}
+
+// writeItems asserts on the content that is no text, as a sample does not see it.
+func (o Options) writeItems(out *yamlwriter.Document, indent string, contents []*step.Content) {
+	var assertions []string
+	for i, item := range contents[0].Items[:min(len(contents[0].Items), maxElements)] {
+		if jsonvalue.Get(item, "text") != nil {
+			continue
+		}
+		for _, path := range []string{"type", "mimeType", "uri", "resource.mimeType", "resource.uri", "resource.text"} {
+			keys := strings.Split(path, ".")
+			text := jsonvalue.String(item, keys...)
+			differs := slices.ContainsFunc(contents, func(other *step.Content) bool {
+				return i >= len(other.Items) || jsonvalue.String(other.Items[i], keys...) != text
+			})
+			if text != "" && !differs && o.canKeep(path, text) && o.variable(path, text) == "" {
+				assertions = append(assertions, fmt.Sprintf("content[%d].%s == %q", i, path, text))
+			}
+		}
+	}
+	if len(assertions) > 0 {
+		out.Add(indent + "assert:")
+	}
+	for _, assertion := range assertions {
+		if strings.Contains(assertion, ": ") || strings.Contains(assertion, " #") || strings.Contains(assertion, "<<") {
+			assertion = yamlwriter.Scalar(assertion)
+		}
+		out.Add(indent + "  - " + assertion)
+	}
+}
