@@ -4,6 +4,7 @@ package host
 
 import (
 	"context"
+	"io"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,8 @@ type Options struct {
 	Checks func(transport session.Transport, underLoad bool) session.Observer
 	// TraceSize counts the bytes of the run's trace. It is nil if there is none.
 	TraceSize *atomic.Int64
+	// Stderr, if not nil, is given what the servers write there.
+	Stderr io.Writer
 	// Abort, once closed, ends cleanup and kills servers instead of waiting for them.
 	Abort <-chan struct{}
 
@@ -98,7 +101,7 @@ func (p *Pool) addLaunchers() {
 
 func (p *Pool) newLauncher(server *suite.Server) *launch.Launcher {
 	return &launch.Launcher{
-		Server: server, Env: p.suite.Env, PublicOnly: p.publicOnly(), Log: p.Recorder.Stderr, Abort: p.options.Abort,
+		Server: server, Env: p.suite.Env, PublicOnly: p.publicOnly(), Log: p.Recorder.Stderr, Echo: p.options.Stderr, Abort: p.options.Abort,
 		Logins: p.suite.Logins, RefreshTokens: p.suite.RefreshTokens, InFile: p.suite.File != "",
 	}
 }

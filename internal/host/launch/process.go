@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net"
 	"net/url"
@@ -34,6 +35,8 @@ type Launcher struct {
 	InFile        bool
 	// Log is given each line of stderr. It may be nil.
 	Log func(line string)
+	// Echo, if not nil, is given the bytes of stderr.
+	Echo io.Writer
 	// Abort, once closed, kills processes instead of waiting for them.
 	Abort <-chan struct{}
 
@@ -74,7 +77,7 @@ func (l *Launcher) command(program, args []*template.Template, scope *scope.Scop
 }
 
 func (l *Launcher) commandIn(env environ.Env, program, args []*template.Template, scope *scope.Scope, specDir, dir string) (c process.Command, err error) {
-	c = process.Command{Dir: dir, Log: l.Log, Abort: l.Abort}
+	c = process.Command{Dir: dir, Log: l.Log, Echo: l.Echo, Abort: l.Abort}
 	env.Set("PWD", dir)
 	c.Env = env.List()
 	if c.Args, err = words(program, scope); err != nil {

@@ -115,6 +115,18 @@ func (c *Client) Anonymous() *Client {
 	return &Client{network: c.network, target: c.target, credentials: Credentials{Secrets: c.credentials.Secrets}}
 }
 
+// OnBehalfOf returns a client that also sends another client's headers, to the
+// target's origin alone. Our own headers replace those, and its Authorization our tokens.
+func (c *Client) OnBehalfOf(header http.Header) *Client {
+	other := &Client{network: c.network, target: c.target, credentials: c.credentials}
+	other.credentials.Header = header.Clone()
+	maps.Copy(other.credentials.Header, c.credentials.Header)
+	if header.Get("Authorization") != "" {
+		other.credentials.Tokens = nil
+	}
+	return other
+}
+
 // ForSession returns a client that keeps cookies, starting with none.
 func (c *Client) ForSession() *Client {
 	jar := &cookies{secrets: c.credentials.Secrets, jars: map[string]*cookiejar.Jar{}}

@@ -46,12 +46,22 @@ func (s *Session) RequestAs(r revision.Revision, method string, params map[strin
 		MetaClientInfo:   clientInfo(),
 	})
 	if s.Transport != Stdio {
-		request.Header = http.Header{wire.VersionHeader: {string(r)}, wire.MethodHeader: {method}}
-		if name, ok := wire.NameOf(method, params); ok {
-			request.Header.Set(wire.NameHeader, headerValue(name))
-		}
+		request.Header = ModernHeader(r, method, params, nil)
 	}
 	return request
+}
+
+// ModernHeader returns the HTTP headers that repeat a modern request. schema,
+// which may be nil, is the input schema of the tool that it calls.
+func ModernHeader(r revision.Revision, method string, params, schema map[string]any) http.Header {
+	header := http.Header{wire.VersionHeader: {string(r)}, wire.MethodHeader: {method}}
+	if name, ok := wire.NameOf(method, params); ok {
+		header.Set(wire.NameHeader, headerValue(name))
+	}
+	if schema != nil {
+		mirrorArguments(header, schema, jsonvalue.Object(params, "arguments"))
+	}
+	return header
 }
 
 // ToolCall builds a call of a tool, as a task if the tool requires one. Nil

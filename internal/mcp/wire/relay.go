@@ -95,7 +95,7 @@ func (r *Relay) write(messages []*Message) {
 	defer r.writing.Unlock()
 	r.watch(true, messages)
 	// A server that has gone ends its output too, which Run reports.
-	_, _ = r.stdin.Write(append(slices.Clip(oneLine(messages[0].Raw)), '\n'))
+	_, _ = r.stdin.Write(append(slices.Clip(OneLine(messages[0].Raw)), '\n'))
 }
 
 // expect notes a request, and returns it as the server is to see it.

@@ -133,14 +133,14 @@ func writeEvent(w http.ResponseWriter, data []byte) {
 	control := http.NewResponseController(w)
 	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
 	_, _ = w.Write([]byte("event: message\ndata: "))
-	_, _ = w.Write(oneLine(data))
+	_, _ = w.Write(OneLine(data))
 	_, _ = w.Write([]byte("\n\n"))
 	_ = control.Flush()
 	_ = control.SetWriteDeadline(time.Time{})
 }
 
-// oneLine turns line ends into spaces, which in JSON mean the same.
-func oneLine(data []byte) []byte {
+// OneLine turns line ends into spaces, which in JSON mean the same.
+func OneLine(data []byte) []byte {
 	if !bytes.ContainsAny(data, "\r\n") {
 		return data
 	}

@@ -48,6 +48,7 @@ func (o *Output) Text() (string, error) {
 // of the pipe: once a marker that it writes there comes back, all before it has been read.
 type stderrPipe struct {
 	tail
+	echo   io.Writer
 	writer *os.File
 	marker []byte
 	// marked gets a value for each marker that is read, and drained is closed at the pipe's end.
@@ -59,7 +60,7 @@ type stderrPipe struct {
 }
 
 func newStderrPipe(writer *os.File, c Command) *stderrPipe {
-	s := &stderrPipe{tail: tail{log: c.Log}, writer: writer, marker: []byte("\xff" + rand.Text()), marked: make(chan struct{}, 1), drained: make(chan struct{})}
+	s := &stderrPipe{tail: tail{log: c.Log}, echo: c.Echo, writer: writer, marker: []byte("\xff" + rand.Text()), marked: make(chan struct{}, 1), drained: make(chan struct{})}
 	if c.Stderr != nil {
 		s.outputs = []*Output{c.Stderr}
 	}
@@ -96,6 +97,9 @@ func (s *stderrPipe) drain(reader io.Reader) {
 
 func (s *stderrPipe) pass(data []byte) {
 	_, _ = s.Write(data) // A tail never fails.
+	if s.echo != nil && len(data) > 0 {
+		_, _ = s.echo.Write(data) // The process must not stall because nobody reads.
+	}
 	s.outputsMu.Lock()
 	defer s.outputsMu.Unlock()
 	for _, output := range s.outputs {

@@ -5,9 +5,11 @@ package process
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -32,6 +34,8 @@ type Command struct {
 	Log func(line string)
 	// Stderr, if not nil, is given all of it.
 	Stderr *Output
+	// Echo, if not nil, is given all of it too, as it comes.
+	Echo io.Writer
 	// Abort, once closed, makes Stop kill without waiting.
 	Abort <-chan struct{}
 }
@@ -128,6 +132,14 @@ func (p *Process) Succeeded() bool { return p.state.Success() }
 
 // ExitCode is that of a process that has exited, or -1 if a signal ended it.
 func (p *Process) ExitCode() int { return p.state.ExitCode() }
+
+// ShellCode is ExitCode as a shell gives it: 128 plus the number of a signal.
+func (p *Process) ShellCode() int {
+	if status, ok := p.state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return p.ExitCode()
+}
 
 // Ending says how a process that has exited ended: "exited with status 1".
 func (p *Process) Ending() string {
