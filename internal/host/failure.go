@@ -76,7 +76,7 @@ type startFailure struct {
 // only as often as a test's retries allow.
 func (l *Lease) unlessFailedBefore(part *suite.Part, start func() error) error {
 	p := l.pool
-	key := startKey{sessionKey{l.handshakeOn(l.Revision), l.firstUser(), l.rowValues}, part}
+	key := startKey{sessionKey{l.handshakeOn(l.Revision), l.firstUser, l.rowValues}, part}
 	if l.startsWithOwnRoutes() {
 		// The outcome says nothing of a start with other routes.
 		if err := start(); err != nil {

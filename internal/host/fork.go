@@ -12,18 +12,15 @@ import (
 // one and with other forks, and has a recorder of its own. Over stdio it starts its
 // own server, and at a URL it shares this lease's. End it with Close.
 func (l *Lease) Fork(found *finding.Set) *Lease {
-	p := *l.pool
-	p.isFork = true
-	p.Recorder, p.servers, p.startFailures, p.cleanupFindings = p.Recorder.Fork(), nil, map[startKey]*startFailure{}, found
+	p := newPool(l.pool.common, l.pool.Recorder.Fork())
+	p.isFork, p.detection, p.newest, p.cleanupFindings = true, l.pool.detection, l.pool.newest, found
 	fork := p.Lease(l.Want, found)
 	fork.Revision, fork.Cleanup, fork.fresh, fork.TraceID = cmp.Or(l.Protocol, l.Revision), nil, true, l.TraceID
 	if l.IsStdio() {
-		p.addLaunchers()
 		return fork
 	}
-	// The copy is not in the fork's pool, which therefore never stops it.
-	s := l.server
-	fork.User, fork.server = l.User, &server{process: s.process, stubs: s.stubs, scope: s.scope, part: s.part, partScope: s.partScope}
+	// This server is not in the fork's pool, which therefore never stops it.
+	p.launchers, fork.User, fork.server = l.pool.launchers, l.User, &server{instance: l.server.instance}
 	fork.scope = fork.newScope()
 	return fork
 }

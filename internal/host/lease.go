@@ -48,6 +48,9 @@ type Lease struct {
 	// noSetup is set by WithoutSetup.
 	noSetup   bool
 	rowValues string
+	// firstUser is the user of the first step, or else the test's. A test whose steps
+	// all name one then needs no process with the server's own credentials.
+	firstUser string
 
 	server   *server
 	scope    *scope.Scope

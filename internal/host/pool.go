@@ -43,24 +43,12 @@ type Options struct {
 
 // A Pool owns the servers of one suite under one profile. One goroutine uses it at a time.
 type Pool struct {
+	*common
+	Recorder *traffic.Recorder
 	// isFork is set in the pool of one client of a load test.
 	isFork bool
-
-	Recorder *traffic.Recorder
-	Coverage *traffic.Coverage
-
-	options *Options
-	suite   *suite.Suite
-	profile *suite.Profile
-	// cleaning is the context of cleanup, which outlasts an interrupt.
-	cleaning     context.Context
-	stopCleaning context.CancelFunc
 	// launchers has one for each user, so that users share no connection and no token.
 	launchers map[string]*launch.Launcher
-	// scope, workspace and stubs serve where variables are filled in with no server.
-	scope     *scope.Scope
-	workspace *launch.Workspace
-	stubs     *stub.Set
 
 	servers   []*server
 	detection *session.DetectionCache
@@ -72,15 +60,28 @@ type Pool struct {
 	cleanupFindings *finding.Set
 }
 
+// common is what a pool shares with its forks, which run in parallel. Only NewPool sets its fields.
+type common struct {
+	Coverage *traffic.Coverage
+
+	options *Options
+	suite   *suite.Suite
+	profile *suite.Profile
+	// cleaning is the context of cleanup, which outlasts an interrupt.
+	cleaning     context.Context
+	stopCleaning context.CancelFunc
+	// scope, workspace and stubs serve where variables are filled in with no server.
+	scope     *scope.Scope
+	workspace *launch.Workspace
+	stubs     *stub.Set
+}
+
 // NewPool returns a pool that has started nothing yet. Close it when done.
 func NewPool(ctx context.Context, s *suite.Suite, profile *suite.Profile, options *Options) *Pool {
-	p := &Pool{
-		Recorder: &traffic.Recorder{TraceSize: options.TraceSize}, Coverage: &traffic.Coverage{},
-		options: options, suite: s, profile: profile, workspace: &launch.Workspace{}, startFailures: map[startKey]*startFailure{},
-	}
+	shared := &common{Coverage: &traffic.Coverage{}, options: options, suite: s, profile: profile, workspace: &launch.Workspace{}}
+	p := newPool(shared, &traffic.Recorder{TraceSize: options.TraceSize})
 	p.stubs = stub.NewSet(s, p.Recorder.Stub)
 	p.scope, p.cleanupFindings = scope.Root(p.workspace, s.Env, s.Secrets).WithStubs(p.stubs.Addresses), p.NewFindings(s.Own)
-	p.addLaunchers()
 	p.cleaning, p.stopCleaning = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		select {
@@ -92,11 +93,13 @@ func NewPool(ctx context.Context, s *suite.Suite, profile *suite.Profile, option
 	return p
 }
 
-func (p *Pool) addLaunchers() {
+func newPool(shared *common, recorder *traffic.Recorder) *Pool {
+	p := &Pool{common: shared, Recorder: recorder, startFailures: map[startKey]*startFailure{}}
 	p.launchers = map[string]*launch.Launcher{"": p.newLauncher(p.profile.Server)}
 	for name, user := range p.profile.Users {
 		p.launchers[name] = p.newLauncher(user.Server)
 	}
+	return p
 }
 
 func (p *Pool) newLauncher(server *suite.Server) *launch.Launcher {

@@ -18,14 +18,7 @@ import (
 // A server is one running server with its workspace: a stdio process for each
 // user, or whatever answers at the URL. The suite's setup and cleanup run once on each.
 type server struct {
-	workspace launch.Workspace
-	// stubs is nil if the suite has none. routes are those that it started with.
-	stubs  *stub.Set
-	routes []*stub.Route
-	// process is set where we start a server at a URL.
-	process *process.Process
-	// rowValues are those of the row that its command or files were filled in from.
-	rowValues string
+	*instance
 	// sessions stay open between tests.
 	sessions map[sessionKey]*step.Session
 	// handshake and client are those of every stdio process.
@@ -38,7 +31,20 @@ type server struct {
 	ranCommand bool
 	// unusable means that a used file's setup or cleanup left it unfit for a test.
 	unusable bool
+	// lastTest is charged with what is observed only as the sessions close.
+	lastTest *Lease
+}
 
+// An instance is a server apart from its sessions. Forks at a URL share it, and only read it.
+type instance struct {
+	workspace launch.Workspace
+	// stubs is nil if the suite has none. routes are those that it started with.
+	stubs  *stub.Set
+	routes []*stub.Route
+	// process is set where we start a server at a URL.
+	process *process.Process
+	// rowValues are those of the row that its command or files were filled in from.
+	rowValues string
 	// scope is that of the command, and of the suite's setup and cleanup.
 	scope *scope.Scope
 	// isSetUp means that the suite's cleanup is due.
@@ -46,9 +52,6 @@ type server struct {
 	// part is the used file whose setup has run, and partScope its scope.
 	part      *suite.Part
 	partScope *scope.Scope
-
-	// lastTest is charged with what is observed only as the sessions close.
-	lastTest *Lease
 }
 
 // A handshake is what a session is opened with and cannot change.
@@ -72,7 +75,7 @@ func (s *server) hasDied() bool { return s.process != nil && s.process.ExitsWith
 // The row, which may be nil, is what they read. It returns the server even with
 // an error, to be stopped.
 func (p *Pool) newServer(ctx context.Context, row suite.Vars) (*server, error) {
-	s := &server{sessions: map[sessionKey]*step.Session{}, stubs: stub.NewSet(p.suite, p.Recorder.Stub)}
+	s := &server{instance: &instance{stubs: stub.NewSet(p.suite, p.Recorder.Stub)}, sessions: map[sessionKey]*step.Session{}}
 	s.scope = p.scopeOf(p.suite.Own, scope.Root(&s.workspace, p.suite.Env, p.suite.Secrets).WithStubs(s.stubs.Addresses))
 	if row != nil {
 		s.scope = s.scope.ForAttempt(row)

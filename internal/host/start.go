@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/suite"
+	"github.com/mcpspec/mcpspec/internal/suite/template"
 )
 
 // maxRowServers bounds the running servers whose commands were filled in from rows.
@@ -48,19 +49,30 @@ func (l *Lease) Start(ctx context.Context) error {
 	return nil
 }
 
-// Identify sets User. Start calls it.
+// Identify sets User, and what else chooses the server. Start calls it.
 func (l *Lease) Identify() error {
 	p := l.pool
 	if len(l.Row.Vars) > 0 {
 		l.rowValues = p.scopeOf(p.suite.Own, p.scope).ForAttempt(l.Row.Vars).Inputs(p.profile.Server.LaunchTemplates())
 	}
-	if l.Test.As == nil {
+	var firstAs *template.Template
+	if len(l.Test.Steps) > 0 && !l.noSetup {
+		firstAs = l.Test.Steps[0].FixedAs()
+	}
+	if l.Test.As == nil && firstAs == nil {
 		return nil
 	}
+	// This scope is only for naming users. The attempt's own descends from its server's.
+	vars := l.newScope()
 	var err error
-	if l.User, err = p.profile.Users.Named(l.Test.As, l.newScope()); err != nil {
+	if l.User, err = p.profile.Users.Named(l.Test.As, vars); err != nil {
 		return l.failure(err)
 	}
+	first, err := p.profile.Users.Named(firstAs, vars)
+	if err != nil {
+		first = "" // The step reports it.
+	}
+	l.firstUser = cmp.Or(first, l.User)
 	return nil
 }
 
@@ -148,24 +160,11 @@ func (p *Pool) makeRoom() {
 	}
 }
 
-// firstUser is the user of the first step, or else the test's. A test whose steps
-// all name one then needs no process with the server's own credentials.
-func (l *Lease) firstUser() string {
-	if len(l.Test.Steps) == 0 || l.noSetup {
-		return l.User
-	}
-	user, err := l.pool.profile.Users.Named(l.Test.Steps[0].FixedAs(), l.newScope())
-	if err != nil {
-		return l.User // The step reports it.
-	}
-	return cmp.Or(user, l.User)
-}
-
 // launchFirstProcess learns the revision of a stdio server. The process is that
 // of setup's user, since another's environment may need what setup captures.
 func (l *Lease) launchFirstProcess(ctx context.Context, s *server) (err error) {
 	p := l.pool
-	user, vars := l.firstUser(), p.scopeOf(l.Part, s.scope).ForAttempt(l.Row.Vars)
+	user, vars := l.firstUser, p.scopeOf(l.Part, s.scope).ForAttempt(l.Row.Vars)
 	// The handshake needs only to know that there are answers, so errors wait for the test.
 	s.client, _ = FillClient(l.Test.Client, p.as(user, vars))
 	if own := p.suite.Own; len(own.Setup) > 0 && !l.noSetup {
