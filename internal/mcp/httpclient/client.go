@@ -212,7 +212,9 @@ func (c *Client) send(ctx context.Context, r Request, address *url.URL) (*http.R
 		return nil, err
 	}
 	*request.URL, request.Host = *address, strings.TrimSuffix(address.Host, ":")
-	maps.Copy(request.Header, r.Header)
+	if r.Header != nil {
+		request.Header = maps.Clone(r.Header)
+	}
 	// By the header alone, net/http would reuse a connection that the server is closing.
 	request.Close = r.Header.Get("Connection") == "close"
 	sameOrigin := c.isTargetOrigin(address)

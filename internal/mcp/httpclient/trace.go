@@ -22,6 +22,11 @@ func WithTrace(ctx context.Context, traceID string) context.Context {
 	return context.WithValue(ctx, traceKey{}, traceID)
 }
 
+// WithTraceOf gives ctx the trace of another context.
+func WithTraceOf(ctx, other context.Context) context.Context {
+	return context.WithValue(ctx, traceKey{}, other.Value(traceKey{}))
+}
+
 func traceparent(ctx context.Context) string {
 	traceID, ok := ctx.Value(traceKey{}).(string)
 	if !ok {

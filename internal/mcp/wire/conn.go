@@ -45,6 +45,7 @@ type frame struct {
 // A call is a request that awaits its reply.
 type call struct {
 	request *Request
+	key     string // idKey of its id
 	reply   chan *Message
 	// abandoned is guarded by the connection's lock.
 	abandoned bool
@@ -145,9 +146,8 @@ func (c *Conn) SetHeader(name, value string) {
 
 // Header returns the connection's HTTP headers with others laid over them.
 func (c *Conn) Header(layers ...http.Header) http.Header {
-	header := http.Header{}
 	c.mu.Lock()
-	maps.Copy(header, c.header)
+	header := maps.Clone(c.header)
 	c.mu.Unlock()
 	for _, layer := range layers {
 		for name, values := range layer {
@@ -261,8 +261,8 @@ func (c *Conn) expect(r *Request) *call {
 		c.lastID++
 		r.ID = jsonvalue.Number(c.lastID)
 	}
-	waiting := &call{request: r, reply: make(chan *Message, 1)}
-	c.pending[idKey(r.ID)] = waiting
+	waiting := &call{request: r, key: idKey(r.ID), reply: make(chan *Message, 1)}
+	c.pending[waiting.key] = waiting
 	return waiting
 }
 

@@ -60,7 +60,7 @@ func (c *Conn) match(m *Message, from source) (*call, Match) {
 		}
 		return nil, Unasked
 	}
-	delete(c.pending, idKey(answered.request.ID))
+	delete(c.pending, answered.key)
 	switch {
 	case answered.abandoned:
 		return answered, Late
@@ -76,7 +76,7 @@ func (c *Conn) matchUnknownID(m *Message, from source) *call {
 	noID := m.Fields["id"] == nil
 	if f := from.frame; f != nil {
 		if len(f.calls) == 1 && (from.wholeBody || noID) {
-			return c.pending[idKey(f.calls[0].request.ID)]
+			return c.pending[f.calls[0].key]
 		}
 		return nil
 	}
@@ -102,7 +102,7 @@ func (c *Conn) answered(f *frame) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, waiting := range f.calls {
-		if c.pending[idKey(waiting.request.ID)] == waiting {
+		if c.pending[waiting.key] == waiting {
 			return false
 		}
 	}

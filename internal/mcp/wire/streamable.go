@@ -34,25 +34,24 @@ func Streamable(ctx context.Context, client *httpclient.Client, handlers Handler
 func (s *streamable) send(ctx context.Context, f *frame) (*Head, error) {
 	// The response outlives the call a little: reading it to its end frees the
 	// connection for reuse, and shows what the server says after its reply.
-	exchange, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	detach, unbind := context.AfterFunc(ctx, cancel), context.AfterFunc(s.conn.life, cancel)
-	defer detach()
-	release := func() { unbind(); cancel() }
+	exchange, cancel := context.WithCancel(httpclient.WithTraceOf(s.conn.life, ctx))
+	defer context.AfterFunc(ctx, cancel)()
 
 	header := s.conn.Header(s.postHeader, f.header)
 	head, body, err := open(exchange, s.conn.clientFor(f), httpclient.Request{Method: http.MethodPost, Header: header, Body: f.body})
 	if err != nil {
-		release()
+		cancel()
 		return nil, err
 	}
-	sessionID := header.Get(httpclient.SessionHeader)
-	if id := head.Header.Get(httpclient.SessionHeader); id != "" && head.OK() && f.request != nil && f.request.Method == "initialize" {
-		sessionID = id
-		s.conn.SetHeader(httpclient.SessionHeader, id)
+	if f.request != nil && f.request.Method == "initialize" && head.OK() {
+		if id := head.Header.Get(httpclient.SessionHeader); id != "" {
+			header.Set(httpclient.SessionHeader, id)
+			s.conn.SetHeader(httpclient.SessionHeader, id)
+		}
 	}
 	from := source{stream: s.streams.Add(1), frame: f}
 	if head.MediaType() != eventStream || !head.OK() || len(f.calls) == 0 {
-		defer release()
+		defer cancel()
 		defer body.Close()
 		if len(f.calls) == 0 {
 			defer time.AfterFunc(lingerTime, cancel).Stop()
@@ -61,13 +60,13 @@ func (s *streamable) send(ctx context.Context, f *frame) (*Head, error) {
 	}
 
 	s.conn.tap(Event{Head: head, Request: f.request})
-	replies := &stream{conn: s.conn, events: newEventReader(body), body: body, sessionID: sessionID}
+	replies := &stream{conn: s.conn, events: newEventReader(body), body: body, sessionID: header.Get(httpclient.SessionHeader)}
 	if err := s.readReplies(exchange, head, replies, from); err != nil {
-		release()
+		cancel()
 		return head, err
 	}
 	s.conn.spawn(func() {
-		defer release()
+		defer cancel()
 		defer replies.body.Close()
 		defer time.AfterFunc(lingerTime, cancel).Stop()
 		_ = s.conn.readEvents(replies.events, from, nil) // The call has its reply.
@@ -100,7 +99,7 @@ func (s *streamable) readBody(head *Head, body io.Reader, from source) error {
 	first := messages[0]
 	isReply := len(f.calls) > 0 && first.IsResponse()
 	if isReply {
-		ours := idKey(first.Fields["id"]) == idKey(f.calls[0].request.ID)
+		ours := idKey(first.Fields["id"]) == f.calls[0].key
 		isReply = head.OK() && (ours || first.Has("jsonrpc") || first.Has("result")) || ours && first.Failure() != nil
 	}
 	if !isReply {
