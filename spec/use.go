@@ -75,11 +75,10 @@ func nameApart(s *suite.Suite) {
 	taken := map[string]bool{}
 	for _, part := range append([]*suite.Part{s.Own}, s.Used...) {
 		for _, test := range part.Tests {
-			qualified := part.Name + ": " + test.Name
 			if taken[test.Name] {
-				test.Name = qualified
+				test.Name = part.Name + ": " + test.Name
 			}
-			for n := 2; taken[test.Name]; n++ {
+			for n, qualified := 2, test.Name; taken[test.Name]; n++ {
 				test.Name = qualified + " (" + strconv.Itoa(n) + ")"
 			}
 			taken[test.Name] = true

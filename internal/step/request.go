@@ -15,7 +15,8 @@ import (
 
 // A request is a step's request with its variables filled in.
 type request struct {
-	target    string
+	target string
+	// tool is the server's declaration of the target, once checkCall has looked for it.
 	tool      catalog.Item
 	arguments map[string]any
 }
@@ -34,11 +35,8 @@ func (r *Runner) fill(s *suite.Step) (request, error) {
 	if q.arguments == nil && s.Arguments != nil {
 		return q, &template.Error{Pos: s.Arguments.Pos(), Err: fmt.Errorf("%s: want a map, got %s", s.Arguments.Node.Text, jsonvalue.Show(arguments))}
 	}
-	if s.Action == suite.CallTool {
-		q.tool = catalog.Item{"name": target}
-		if q.arguments == nil {
-			q.arguments = map[string]any{}
-		}
+	if s.Action == suite.CallTool && q.arguments == nil {
+		q.arguments = map[string]any{}
 	}
 	return q, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/golden"
+	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/suite"
@@ -252,6 +253,9 @@ func (r *Runner) checkHandshake(ctx context.Context, s *suite.Step, head *wire.H
 	if err != nil {
 		return err
 	}
+	if s.Action == suite.CallTool {
+		q.tool = catalog.Item{"name": q.target}
+	}
 	r.watch(s)
 	o := &outcome{step: s, vars: r.vars, request: q, watches: r.watches}
 	o.readResponse(head, latency)
@@ -278,22 +282,22 @@ func (r *Runner) poll(ctx context.Context, s *suite.Step, found *finding.Set) er
 	}
 	r.watch(s)
 
-	last := found.Empty()
-	defer func() { found.Merge(last) }()
+	before := *found
 	for tries := 1; ; tries++ {
 		o, err := r.send(ctx, s, request)
 		if err != nil {
 			return err
 		}
-		last = found.Empty()
-		if err := r.check(ctx, o, last); err != nil {
+		// Only the last try counts, as the number of tries varies.
+		*found = before
+		if err := r.check(ctx, o, found); err != nil {
 			return err
 		}
-		if !last.Failed() || s.Poll == nil || golden.Wrote(last.Items) || !pause(ctx, s.Poll, began) {
-			// Only the last try counts, as the number of tries varies.
+		last := found.Items[len(before.Items):]
+		if !found.Failed() || s.Poll == nil || golden.Wrote(last) || !pause(ctx, s.Poll, began) {
 			r.Calling += o.latency
-			if last.Failed() && s.Poll != nil {
-				last.Items[0] = last.Items[0].With("still so after " + printable.Count(tries, "call") + " in " + time.Since(began).Round(time.Millisecond).String())
+			if found.Failed() && s.Poll != nil {
+				last[0] = last[0].With("still so after " + printable.Count(tries, "call") + " in " + time.Since(began).Round(time.Millisecond).String())
 			}
 			return nil
 		}

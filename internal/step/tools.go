@@ -133,7 +133,7 @@ func (r *Runner) checkCall(ctx context.Context, s *suite.Step, q request, found 
 	listRefused := errorResponse(err) != nil || tools != nil && tools.Refusal != nil
 	if listRefused && s.ExpectsStatus() {
 		// A user who may not list the tools might still be able to call one, so try.
-		return q.tool, nil
+		return catalog.Item{"name": q.target}, nil
 	}
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (r *Runner) checkCall(ctx context.Context, s *suite.Step, q request, found 
 	if tool := tools.byName[q.target]; tool != nil {
 		return tool, nil
 	}
-	return q.tool, nil
+	return catalog.Item{"name": q.target}, nil
 }
 
 func (t *toolList) callFindings(s *suite.Step, q request) []finding.Finding {

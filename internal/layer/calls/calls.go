@@ -69,18 +69,21 @@ func listsTools(t *suite.Test) bool {
 
 // latency is that of all requests on a fresh session, and of the test's own tier on a shared one.
 func latency(a *layer.Attempt, runner *step.Runner) time.Duration {
-	var handshakes time.Duration
-	for s := range a.Lease.Sessions() {
-		handshakes += s.Handshake.Latency
-	}
 	switch {
 	case a.Lease.IsFresh():
-		return handshakes + runner.Listing + runner.Calling
+		return handshakes(a) + runner.Listing + runner.Calling
 	case a.Tier == suite.Handshake:
-		return handshakes
+		return handshakes(a)
 	case a.Tier == suite.ToolsList:
 		return runner.Listing
 	default:
 		return runner.Calling
 	}
+}
+
+func handshakes(a *layer.Attempt) (total time.Duration) {
+	for s := range a.Lease.Sessions() {
+		total += s.Handshake.Latency
+	}
+	return total
 }

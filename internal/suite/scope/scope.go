@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -37,7 +38,7 @@ type Workspace interface {
 // cleanup. Scopes that share a parent may be used concurrently.
 type Scope struct {
 	place   Workspace
-	env     map[string]any
+	env     func() map[string]any
 	secrets *secret.Masker
 	parent  *Scope
 	stubs   func() (map[string]any, error)
@@ -61,11 +62,13 @@ type Scope struct {
 
 // Root returns the scope from which a process's other scopes descend.
 func Root(place Workspace, env environ.Env, secrets *secret.Masker) *Scope {
-	s := &Scope{place: place, env: make(map[string]any, len(env)), secrets: secrets}
-	for name, value := range env {
-		s.env[name] = value
-	}
-	return s
+	return &Scope{place: place, secrets: secrets, env: sync.OnceValue(func() map[string]any {
+		values := make(map[string]any, len(env))
+		for name, value := range env {
+			values[name] = value
+		}
+		return values
+	})}
 }
 
 // WithStubs tells a root scope how to get the value of stubs, and returns it.
@@ -224,7 +227,7 @@ func (s *Scope) builtIn(name string) (any, error) {
 		// It starts with a letter, so that it serves as an identifier.
 		return string(rune('a'+mathrand.IntN(26))) + strings.ToLower(rand.Text()[:randomStringLength-1]), nil
 	case suite.VarEnv:
-		return s.env, nil
+		return s.env(), nil
 	case suite.VarTmpdir:
 		return s.place.Tmpdir()
 	case suite.VarPort:

@@ -90,15 +90,15 @@ func (c *compilation) object(node *yamltree.Node) any {
 var braces = lazy.Regexp(`\{\{\s*([A-Za-z_]\w*)(?:\.(\w+))?\s*\}\}`)
 
 func (c *compilation) text(node *yamltree.Node, asText bool) any {
-	result := &text{pos: node.Pos, asText: asText}
+	var parts []part
 	for rest := node.Text; rest != ""; {
 		literal, _, found := strings.Cut(rest, "<<")
 		c.noteBraces(literal, node.Pos)
-		if !found && len(result.parts) == 0 {
+		if !found && len(parts) == 0 {
 			return node.Text
 		}
 		if literal != "" {
-			result.parts = append(result.parts, part{literal: literal})
+			parts = append(parts, part{literal: literal})
 		}
 		rest = rest[len(literal):]
 		if !found {
@@ -117,12 +117,12 @@ func (c *compilation) text(node *yamltree.Node, asText bool) any {
 		if !ok {
 			return node.Text
 		}
-		result.parts, rest = append(result.parts, compiled), rest[length:]
+		parts, rest = append(parts, compiled), rest[length:]
 	}
-	if len(result.parts) == 0 {
+	if len(parts) == 0 {
 		return ""
 	}
-	return result
+	return &text{node.Pos, parts, asText}
 }
 
 func (c *compilation) noteBraces(literal string, pos yamltree.Pos) {

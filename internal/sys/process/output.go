@@ -70,7 +70,7 @@ func newStderrPipe(writer *os.File, c Command) *stderrPipe {
 // drain reads the pipe to its end. A read error only ends the log early.
 func (s *stderrPipe) drain(reader io.Reader) {
 	defer close(s.drained)
-	buffer, held := make([]byte, 32<<10), 0
+	buffer, held := make([]byte, 8<<10), 0
 	for {
 		n, err := reader.Read(buffer[held:])
 		data := buffer[:held+n]

@@ -48,7 +48,8 @@ func Params(r revision.Revision, method string, message map[string]any) []Proble
 }
 
 func check(r revision.Revision, root string, k kind, value any) []Problem {
-	c := checker{revision: r, root: root}
+	const usualDepth = 4
+	c := checker{revision: r, root: root, path: make([]segment, 0, usualDepth)}
 	k(&c, value)
 	return c.problems
 }
