@@ -96,7 +96,7 @@ func (a *app) root() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.runCommand(), a.checkCommand(), a.initCommand(), a.inspectCommand(), a.validateCommand(),
+		a.runCommand(), a.checkCommand(), a.initCommand(), a.inspectCommand(), a.callCommand(), a.validateCommand(),
 		a.rulesCommand(), a.packsCommand(), a.schemaCommand(), a.diffCommand(), a.mergeCommand(),
 		a.loginCommand(), a.logoutCommand(), a.monitorCommand(), a.serveCommand(), a.versionCommand(),
 	)

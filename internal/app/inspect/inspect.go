@@ -89,7 +89,7 @@ func Of(ctx context.Context, loaded *spec.Suite, options Options) (*Survey, erro
 		return err
 	})
 	if err != nil {
-		return nil, explain(err, s.Secrets)
+		return nil, NewFailure(s.Secrets, step.Explain(err, yamltree.Pos{})[0])
 	}
 	return survey, nil
 }
@@ -139,19 +139,22 @@ func take(ctx context.Context, server session.Server, secrets *secret.Masker, on
 	}, nil
 }
 
-func explain(err error, secrets *secret.Masker) Failure {
-	f := step.Explain(err, yamltree.Pos{})[0]
+// NewFailure words findings for a terminal.
+func NewFailure(secrets *secret.Masker, findings ...finding.Finding) Failure {
 	// Masking comes first, and then no line of the server's can pass for one of ours.
 	show := func(text string) string { return strings.ReplaceAll(secrets.Mask(text), "\n", `\n`) }
-	lines := []string{show(f.Message) + "  [" + f.ID + "]"}
-	for _, detail := range f.Details {
-		lines = append(lines, "  "+show(detail))
-	}
-	if len(f.Stderr) > 0 {
-		lines = append(lines, "  the server's last lines on stderr:")
-	}
-	for _, line := range f.Stderr {
-		lines = append(lines, "  | "+show(line))
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, show(f.Message)+"  ["+f.ID+"]")
+		for _, detail := range f.Details {
+			lines = append(lines, "  "+show(detail))
+		}
+		if len(f.Stderr) > 0 {
+			lines = append(lines, "  the server's last lines on stderr:")
+		}
+		for _, line := range f.Stderr {
+			lines = append(lines, "  | "+show(line))
+		}
 	}
 	return Failure(strings.Join(lines, "\n"))
 }

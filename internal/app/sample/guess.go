@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,11 +16,11 @@ const punctuation = `.,;:!?()[]{}"'` + "`"
 var (
 	uuid = lazy.Regexp(`^(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	// idPart matches ord_1001, ORD-1001, #17 and id=17.
-	idPart = lazy.Regexp(`(?i)\b[a-z]+_[a-z]*\d[a-z\d]*\b|\b[a-z]{2,}-\d{3,}\b|#\d+\b|id"?[=:]"?\w|[0-9a-f]{8}-[0-9a-f]{4}-`)
+	idPart = lazy.Regexp(`(?i)\b[a-z]+_[a-z]*\d[a-z\d]*\b|\b[a-z]{2,}-\d{3,}\b|#\d+\b|(\bid|_id|(?-i:Id))"?[=:]"?\w|[0-9a-f]{8}-[0-9a-f]{4}-`)
 	// longToken is an id if it mixes letters and digits.
 	longToken = lazy.Regexp(`[A-Za-z\d]{8,}`)
 	// beforeID matches the end of the words that lead up to one.
-	beforeID  = lazy.Regexp(`(?i)(\b|_)(p?id|uuid)\W+(is\W+)?$|\b(created|inserted|opened|started|new)\s+[a-z]+\W+$`)
+	beforeID  = lazy.Regexp(`(?i)(\b|_)(p?id|uuid)\W+(is\W+)?$|\b(created|inserted|opened|started)\s+(a )?(new )?[a-z]+\W+$`)
 	afterID   = lazy.Regexp(`(?i)^\s+(was |has been )?(created|inserted|opened|started)\b`)
 	clockTime = lazy.Regexp(`(^|[^\d:])\d\d?:\d\d(\D|$)`)
 	isoDate   = lazy.Regexp(`\d{4}-\d\d-\d\d`)
@@ -78,14 +79,14 @@ func (o Options) wordChanges(words []string, i int) bool {
 	switch {
 	case g == nil || strings.TrimSpace(bare) == "" || g.wasGiven(word):
 		return false
-	case o.variable("", bare) != "" || slices.ContainsFunc(o.Local, func(local string) bool { return strings.Contains(word, local) }):
+	case o.variable("", bare) != "" || slices.ContainsFunc(o.Local, func(local string) bool { return strings.Contains(bare+string(filepath.Separator), local) }):
 		return true
 	case bare == "AM" || bare == "PM":
 		return i >= 2 && o.wordChanges(words, i-2)
 	case isoDate().MatchString(word):
-		// An old date is data. A recent or coming one is likely to be counted from today.
+		// A date of the last year or the future may be counted from today, or from a date that was given.
 		date, _ := time.Parse(time.DateOnly, isoDate().FindString(word))
-		return !g.givesDate && date.After(o.Now.AddDate(0, -1, 0))
+		return !g.keepsIDs && clockTime().MatchString(word) || !g.givesDate && date.After(o.Now.AddDate(-1, -1, 0))
 	case clockTime().MatchString(word):
 		return true
 	case g.keepsIDs:

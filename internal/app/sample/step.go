@@ -79,9 +79,7 @@ func (o Options) WriteStep(out *yamlwriter.Document, indent string, s Step) {
 		return
 	}
 	o.writeResult(out, indent, contents)
-	if s.Method != GetPrompt {
-		o.writeItems(out, indent, contents)
-	}
+	o.writeItems(out, indent, s.Method, contents)
 }
 
 // IsError reports whether a JSON-RPC response is an error, or a result with isError.
@@ -102,7 +100,10 @@ func AddSecrets(secrets *secret.Masker, value any) {
 }
 
 func isCredential(key, text string) bool {
-	return secret.Is(key, text) || secret.Likely("", text) && !idName().MatchString(key) && !uuid().MatchString(text)
+	// A short value under key is the name of a record.
+	const minKey = 16
+	isNamed := secret.Is(key, text) && (!strings.EqualFold(key, "key") || len(text) >= minKey && secret.LooksRandom(text))
+	return isNamed || secret.Likely("", text) && !idName().MatchString(key) && !uuid().MatchString(text)
 }
 
 // WriteInput adds a value that is sent, such as an answer under client, less its secrets.
@@ -187,11 +188,14 @@ func textOf(content *step.Content) string {
 
 func (o Options) writeResult(out *yamlwriter.Document, indent string, contents []*step.Content) {
 	var values []any
+	var prose []string
 	for _, content := range contents {
 		value, _ := content.Value()
 		// A sample that is one string reads the text, with any quotes that it has.
 		if _, isText := value.(string); isText {
 			value = textOf(content)
+		} else if !json.Valid([]byte(content.Text)) {
+			prose = append(prose, content.Text)
 		}
 		values = append(values, value)
 	}
@@ -199,24 +203,39 @@ func (o Options) writeResult(out *yamlwriter.Document, indent string, contents [
 		out.Object(indent, "result", []string{`equals: ""`})
 		return
 	}
+	before := len(out.Lines())
 	o.Write(out, indent, values...)
+	// A model reads the text, which may say more than the structuredContent beside it.
+	if len(prose) == len(contents) && len(out.Lines()) > before {
+		if pattern, _ := o.pattern(prose); pattern != "" {
+			out.Add(indent + "  matches: " + flow(pattern))
+		}
+	}
 }
 
 // writeItems asserts on the content that is no text, as a sample does not see it.
-func (o Options) writeItems(out *yamlwriter.Document, indent string, contents []*step.Content) {
+func (o Options) writeItems(out *yamlwriter.Document, indent, method string, contents []*step.Content) {
+	prefix := ""
+	if method == GetPrompt {
+		prefix = "content."
+	}
 	var assertions []string
 	for i, item := range contents[0].Items[:min(len(contents[0].Items), maxElements)] {
-		if jsonvalue.Get(item, "text") != nil {
+		if jsonvalue.Get(item, strings.Split(prefix+"text", ".")...) != nil {
 			continue
 		}
-		for _, path := range []string{"type", "mimeType", "uri", "resource.mimeType", "resource.uri", "resource.text"} {
-			keys := strings.Split(path, ".")
+		for _, field := range []string{"type", "mimeType", "uri", "data", "blob", "resource.mimeType", "resource.uri", "resource.text", "resource.blob"} {
+			path, keys := fmt.Sprintf("content[%d].%s%s", i, prefix, field), strings.Split(prefix+field, ".")
 			text := jsonvalue.String(item, keys...)
 			differs := slices.ContainsFunc(contents, func(other *step.Content) bool {
 				return i >= len(other.Items) || jsonvalue.String(other.Items[i], keys...) != text
 			})
-			if text != "" && !differs && o.canKeep(path, text) && o.variable(path, text) == "" {
-				assertions = append(assertions, fmt.Sprintf("content[%d].%s == %q", i, path, text))
+			switch isBinary := field == "data" || strings.HasSuffix(field, "blob"); {
+			case text == "" || differs:
+			case isBinary && len(contents) > 1:
+				assertions = append(assertions, fmt.Sprintf("len(%s) == %d", path, len(text)))
+			case !isBinary && o.canKeep(field, text) && o.variable(field, text) == "":
+				assertions = append(assertions, fmt.Sprintf("%s == %q", path, text))
 			}
 		}
 	}

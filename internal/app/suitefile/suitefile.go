@@ -65,7 +65,7 @@ func (f *File) Add(name string, keys []string) (Added, error) {
 		return Added{}, err
 	}
 	defer unlock()
-	old, err := f.read()
+	old, err := read(f.Path)
 	if err != nil {
 		return Added{}, err
 	}
@@ -96,19 +96,31 @@ func (f *File) Add(name string, keys []string) (Added, error) {
 	return added, atomicfile.Write(f.Path, data)
 }
 
-func (f *File) read() ([]byte, error) {
-	info, err := os.Stat(f.Path)
+// Check says ahead of Add whether the file at path would be new, or why it cannot take a test.
+func Check(path string) (isNew bool, err error) {
+	old, err := read(path)
+	if err != nil {
+		return false, err
+	}
+	if _, err := yamlwriter.AppendTest(old, "- name: any"); err != nil {
+		return false, fmt.Errorf("no test can be added to %s: %w", path, err)
+	}
+	return len(old) == 0, nil
+}
+
+func read(path string) ([]byte, error) {
+	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a file; name a suite, such as tests.mcp.yaml", f.Path)
+		return nil, fmt.Errorf("%s is not a file; name a suite, such as tests.mcp.yaml", path)
 	case info.Size() > yamltree.MaxFileSize:
-		return nil, fmt.Errorf("%s is larger than %d MiB; use another file", f.Path, yamltree.MaxFileSize>>20)
+		return nil, fmt.Errorf("%s is larger than %d MiB; use another file", path, yamltree.MaxFileSize>>20)
 	}
-	return os.ReadFile(f.Path)
+	return os.ReadFile(path)
 }
 
 func unusedName(name string, documents []*yamltree.Node) string {
