@@ -15,16 +15,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
+	"github.com/mcpspec/mcpspec/internal/dev/browsertest"
 	"github.com/mcpspec/mcpspec/internal/mcp/oauth"
 )
 
@@ -125,32 +126,17 @@ func startServer(t *testing.T, issuer string) string {
 	return endpoint
 }
 
-// signInAs fills in the issuer's pages, in a new Chromium that can reach only loopback.
+// signInAs fills in the issuer's pages, in a new browser.
 func signInAs(t *testing.T, user, address string) {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatalf("%v; run scripts/install-ci-tools", err)
-	}
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-	defer cancel()
-	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
-	defer stop()
-	ctx, closeTab := chromedp.NewContext(ctx)
-	defer closeTab()
-	must(t, chromedp.Do(ctx,
+	browsertest.NewTab(t).Do(
 		chromedp.Navigate(address),
 		chromedp.SendKeys(chromedp.CSS("[name=login]"), user),
 		chromedp.SendKeys(chromedp.CSS("[name=password]"), "any"),
 		chromedp.Click(chromedp.CSS("[type=submit]")),
 		chromedp.Click(chromedp.CSS("form:has([value=consent]) [type=submit]")),
 		chromedp.WaitVisible(chromedp.CSS("body > pre")), // How Chromium shows the plain text of our page.
-	))
+	)
 }
 
 func TestSignInRefreshAndSignOut(t *testing.T) {

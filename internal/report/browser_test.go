@@ -3,51 +3,30 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcpspec/mcpspec/internal/dev/browsertest"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
 
-// A tab is a page of Chromium that can reach no host.
+// A tab shows a report.
 type tab struct {
 	*testing.T
-	ctx context.Context
+	browsertest.Tab
 }
 
 func newTab(t *testing.T) tab {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatalf("%v; run scripts/install-ci-tools", err)
-	}
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	ctx, stop := chromedp.NewExecAllocator(t.Context(), options...)
-	t.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	return tab{t, ctx}
-}
-
-func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	if err := chromedp.Do(b.ctx, steps...); err != nil {
-		b.Fatal(err)
-	}
+	return tab{t, browsertest.NewTab(t)}
 }
 
 func (b tab) open(page string) {
@@ -56,22 +35,13 @@ func (b tab) open(page string) {
 	if err := os.WriteFile(file, []byte(page), 0o600); err != nil {
 		b.Fatal(err)
 	}
-	b.do(chromedp.Navigate("file://" + filepath.ToSlash(file)))
-}
-
-func evaluate[T any](b tab, expression string) T {
-	b.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
-	if err != nil {
-		b.Fatal(err)
-	}
-	return value
+	b.Do(chromedp.Navigate("file://" + filepath.ToSlash(file)))
 }
 
 // shown is the text of the matching elements that are displayed.
 func (b tab) shown(selector string) []string {
 	b.Helper()
-	return evaluate[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.getClientRects().length).map(e => e.textContent)`, selector))
+	return browsertest.Evaluate[[]string](b.Tab, fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.getClientRects().length).map(e => e.textContent)`, selector))
 }
 
 func (b tab) choose(row, label string) {
@@ -81,7 +51,7 @@ func (b tab) choose(row, label string) {
 	if i < 0 {
 		b.Fatalf("%s has no filter %s", row, label)
 	}
-	b.do(chromedp.Click(chromedp.CSS(fmt.Sprintf("%s:nth-of-type(%d)", selector, i+1))))
+	b.Do(chromedp.Click(chromedp.CSS(fmt.Sprintf("%s:nth-of-type(%d)", selector, i+1))))
 }
 
 func TestBrowserFilters(t *testing.T) {
@@ -108,14 +78,14 @@ func TestBrowserKeepsTextAsText(t *testing.T) {
 	hostile := strings.Join(hostileTexts, " ")
 	page := renderFilled(t, "html", hostile)
 	b.open(page)
-	if evaluate[bool](b, `"INJECTED" in window || !!document.querySelector("injected, script, img, [onclick]")`) {
+	if browsertest.Evaluate[bool](b.Tab, `"INJECTED" in window || !!document.querySelector("injected, script, img, [onclick]")`) {
 		t.Error("text became markup")
 	}
 	if got := b.shown(".evidence div")[0]; got != printable.Inert(hostile) {
 		t.Errorf("the evidence reads %q", got)
 	}
 	b.open(strings.Replace(page, "<main>", "<script>INJECTED = 1</script><main>", 1))
-	if evaluate[bool](b, `"INJECTED" in window`) {
+	if browsertest.Evaluate[bool](b.Tab, `"INJECTED" in window`) {
 		t.Error("the policy lets a script run")
 	}
 }
@@ -124,23 +94,17 @@ func TestBrowserKeepsTextAsText(t *testing.T) {
 func TestBrowserThemesAndWidths(t *testing.T) {
 	b := newTab(t)
 	b.open(render(t, "html", sample(), Options{}))
-	evaluate[int](b, `[...document.querySelectorAll("details")].map(e => e.open = true).length`)
+	browsertest.Evaluate[int](b.Tab, `[...document.querySelectorAll("details")].map(e => e.open = true).length`)
 	backgrounds := map[string]bool{}
 	for _, scheme := range []string{"light", "dark"} {
-		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
-		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media); err != nil {
-			t.Fatal(err)
-		}
-		backgrounds[evaluate[string](b, `getComputedStyle(document.body).backgroundColor`)] = true
+		b.SetColorScheme(scheme)
+		backgrounds[browsertest.Evaluate[string](b.Tab, `getComputedStyle(document.body).backgroundColor`)] = true
 		for _, width := range []int64{1280, 360} {
-			b.do(chromedp.EmulateViewport(width, 2800))
-			if got := evaluate[int64](b, `document.documentElement.scrollWidth`); got > width {
+			b.Do(chromedp.EmulateViewport(width, 2800))
+			if got := browsertest.Evaluate[int64](b.Tab, `document.documentElement.scrollWidth`); got > width {
 				t.Errorf("at %d pixels the page is %d wide", width, got)
 			}
-			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-			if err != nil {
-				t.Fatal(err)
-			}
+			picture := browsertest.Run(b.Tab, chromedp.CaptureScreenshot())
 			if err := os.WriteFile(filepath.Join(t.ArtifactDir(), fmt.Sprintf("%s-%d.png", scheme, width)), picture, 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -159,7 +123,7 @@ func TestBrowserFiltersTenThousandTests(t *testing.T) {
 		t.Errorf("want a heading and 100 failures, got %d", got)
 	}
 	b.choose("Status", "passed")
-	b.do(chromedp.Click(chromedp.CSS("summary.heading")))
+	b.Do(chromedp.Click(chromedp.CSS("summary.heading")))
 	if got := len(b.shown("[open] > .test, #failures")); got != 99 {
 		t.Errorf("want the 99 passes of one suite, got %d", got)
 	}

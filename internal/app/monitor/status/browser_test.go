@@ -3,35 +3,22 @@
 package status
 
 import (
-	"context"
 	"net/http/httptest"
-	"os"
-	"slices"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"github.com/mcpspec/mcpspec/internal/dev/browsertest"
 )
 
 func TestBrowser(t *testing.T) {
 	server := httptest.NewServer(sample(t))
-	defer server.Close()
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath("chromium"), chromedp.DisableGPU,
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	defer stop()
-	ctx, closeTab := chromedp.NewContext(ctx)
-	defer closeTab()
+	t.Cleanup(server.Close)
+	tab := browsertest.NewTab(t)
 	after := func(action chromedp.Action[chromedp.Void], claims ...string) {
 		t.Helper()
-		if err := chromedp.Do(ctx, action); err != nil {
-			t.Fatalf("%v; Chromium comes from scripts/install-ci-tools", err)
-		}
-		for _, claim := range claims {
-			if holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool](claim)); err != nil || !holds {
-				t.Errorf("not so: %s (%v)", claim, err)
-			}
-		}
+		tab.Do(action)
+		tab.Check(claims...)
 	}
 
 	after(chromedp.Navigate(server.URL),
@@ -46,10 +33,7 @@ func TestBrowser(t *testing.T) {
 	)
 	after(chromedp.Click(chromedp.CSS(".test.degraded summary")), `document.querySelector(".test.degraded .metrics").checkVisibility()`)
 	for scheme, background := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(15, 18, 24)"} {
-		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
-		if _, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, media); err != nil {
-			t.Fatal(err)
-		}
+		tab.SetColorScheme(scheme)
 		after(chromedp.EmulateViewport(1200, 900), `getComputedStyle(document.body).backgroundColor == "`+background+`"`,
 			`document.querySelector(".test.up .spark polyline").getBoundingClientRect().width > 50`)
 	}
