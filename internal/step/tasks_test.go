@@ -149,6 +149,6 @@ func TestOtherLayersCallTasks(t *testing.T) {
 	l := suitetest.New(t, suitetest.JSON, faulty.Script{Tasks: true, Tools: []faulty.Object{faulty.TaskTool("get_report", "required")}})
 	l.Expect(bothEras+`tests:
   - {name: matrix, matrix: true}
-  - {name: fuzz, fuzz: {runs: 3}}
+  - {name: fuzz, fuzz: {runs: 3, seed: 702408}}
   - {name: load, load: {sessions: 2, calls: 4}, tool: get_report, assert: task != nil}`, twice("passed", "passed", "passed")...)
 }
