@@ -62,7 +62,7 @@ func (c *caller) checkSave() error {
 	}
 	isNew, err := suitefile.Check(c.Save)
 	if isNew && c.Suite != "" {
-		return fmt.Errorf("--save: %s would be new, and the server of --suite cannot be copied into it; save into %s, or name the server itself", c.Save, c.Suite)
+		return fmt.Errorf("--save: %s would be new, and the server of --suite cannot be copied into it; save into a suite that exists, or name the server itself", c.Save)
 	}
 	return err
 }
@@ -106,7 +106,7 @@ func (c *caller) save() error {
 	}) {
 		lines = append(lines, "All of the result may change, so the test checks only that the request succeeds.")
 	}
-	if !added.IsNew && !c.isServerOf(c.Save) {
+	if !added.IsNew && !c.isServerOf(file) {
 		lines = append(lines, "That suite names its server otherwise, and the test will run against that one.")
 	}
 	if added.IsNew && !suite.IsFileName(c.Save) {
@@ -161,10 +161,10 @@ func (c *caller) testKeys(samples sample.Options) []string {
 }
 
 // isServerOf reports whether a suite names the server that was called, as far as the words show.
-func (c *caller) isServerOf(path string) bool {
-	suites, _ := spec.Load([]string{path}, spec.Options{Env: c.Target.Env, ConfigDir: c.Target.ConfigDir, CacheDir: c.Target.CacheDir})
+func (c *caller) isServerOf(file *suitefile.File) bool {
+	suites, _ := spec.Load([]string{file.Path}, spec.Options{Env: file.Server.Environment(c.Target.Env), ConfigDir: c.Target.ConfigDir, CacheDir: c.Target.CacheDir})
 	if len(suites) == 0 {
-		return c.Suite == path
+		return c.Suite == file.Path
 	}
 	called := wordsOf(c.suite.Profiles[0].Server)
 	return slices.ContainsFunc(suite.Of(suites[len(suites)-1]).Profiles, func(profile *suite.Profile) bool {

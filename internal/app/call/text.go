@@ -63,10 +63,7 @@ func (r *Result) blocks() []string {
 		for _, item := range items {
 			blocks = append(blocks, itemBlocks(item)...)
 		}
-		isRepeated := slices.ContainsFunc(items, func(item any) bool {
-			value, err := jsonvalue.Decode([]byte(jsonvalue.String(item, "text")))
-			return err == nil && jsonvalue.Equal(value, structured)
-		})
+		isRepeated := slices.ContainsFunc(items, func(item any) bool { return sample.Repeats(jsonvalue.String(item, "text"), structured) })
 		if structured != nil && !isRepeated {
 			if len(blocks) > 0 {
 				blocks = append(blocks, label("structuredContent"))

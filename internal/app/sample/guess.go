@@ -81,6 +81,9 @@ func (o Options) wordChanges(words []string, i int) bool {
 		return false
 	case o.variable("", bare) != "" || slices.ContainsFunc(o.Local, func(local string) bool { return strings.Contains(bare+string(filepath.Separator), local) }):
 		return true
+	case slices.ContainsFunc([]int{-1, 0, 1}, func(days int) bool { return bare == o.Now.AddDate(0, 0, days).Weekday().String() }):
+		// It is today somewhere.
+		return !g.givesDate
 	case bare == "AM" || bare == "PM":
 		return i >= 2 && o.wordChanges(words, i-2)
 	case isoDate().MatchString(word):

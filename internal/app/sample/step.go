@@ -194,7 +194,7 @@ func (o Options) writeResult(out *yamlwriter.Document, indent string, contents [
 		// A sample that is one string reads the text, with any quotes that it has.
 		if _, isText := value.(string); isText {
 			value = textOf(content)
-		} else if !json.Valid([]byte(content.Text)) {
+		} else if !json.Valid([]byte(content.Text)) && !Repeats(content.Text, value) {
 			prose = append(prose, content.Text)
 		}
 		values = append(values, value)
@@ -211,6 +211,19 @@ func (o Options) writeResult(out *yamlwriter.Document, indent string, contents [
 			out.Add(indent + "  matches: " + flow(pattern))
 		}
 	}
+}
+
+// Repeats reports whether a text says what structuredContent does. SDKs wrap a
+// value that is no object in one with a single key.
+func Repeats(text string, structured any) bool {
+	candidates := []any{structured}
+	if object := jsonvalue.Object(structured); len(object) == 1 {
+		candidates = append(candidates, object[jsonvalue.Keys(object)[0]])
+	}
+	value, err := jsonvalue.Decode([]byte(text))
+	return slices.ContainsFunc(candidates, func(candidate any) bool {
+		return candidate == any(text) || err == nil && jsonvalue.Equal(value, candidate)
+	})
 }
 
 // writeItems asserts on the content that is no text, as a sample does not see it.

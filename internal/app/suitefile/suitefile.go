@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/secret"
+	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 	"github.com/mcpspec/mcpspec/internal/sys/atomicfile"
@@ -65,21 +66,18 @@ func (f *File) Add(name string, keys []string) (Added, error) {
 		return Added{}, err
 	}
 	defer unlock()
-	old, err := read(f.Path)
+	old, documents, err := read(f.Path)
 	if err != nil {
 		return Added{}, err
 	}
-	documents, _ := yamltree.Parse(f.Path, old) // AppendTest reports the problems.
-	added := Added{Name: unusedName(name, documents), IsNew: len(old) == 0}
-	test := "- name: " + yamlwriter.Scalar(added.Name) + "\n"
-	for _, line := range keys {
-		test += "  " + line + "\n"
-	}
+	added := Added{Name: unusedName(name, documents), IsNew: len(documents) == 0}
+	test := strings.Join(append([]string{"- name: " + yamlwriter.Scalar(added.Name)}, keys...), "\n  ")
 	src := old
 	if added.IsNew {
 		var out yamlwriter.Document
 		f.Server.Write(&out)
-		src = []byte(strings.TrimPrefix(string(out.Bytes()), "\n"))
+		// The file may have comments.
+		src = []byte(strings.TrimLeft(string(old)+"\n"+string(out.Bytes()), "\n"))
 	}
 	data, err := yamlwriter.AppendTest(src, test)
 	if err == nil {
@@ -98,29 +96,43 @@ func (f *File) Add(name string, keys []string) (Added, error) {
 
 // Check says ahead of Add whether the file at path would be new, or why it cannot take a test.
 func Check(path string) (isNew bool, err error) {
-	old, err := read(path)
+	old, documents, err := read(path)
 	if err != nil {
 		return false, err
 	}
 	if _, err := yamlwriter.AppendTest(old, "- name: any"); err != nil {
 		return false, fmt.Errorf("no test can be added to %s: %w", path, err)
 	}
-	return len(old) == 0, nil
+	return len(documents) == 0, nil
 }
 
-func read(path string) ([]byte, error) {
+func read(path string) (data []byte, documents []*yamltree.Node, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
+		return nil, nil, nil
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a file; name a suite, such as tests.mcp.yaml", path)
+		return nil, nil, fmt.Errorf("%s is not a file; name a suite, such as tests.mcp.yaml", path)
 	case info.Size() > yamltree.MaxFileSize:
-		return nil, fmt.Errorf("%s is larger than %d MiB; use another file", path, yamltree.MaxFileSize>>20)
+		return nil, nil, fmt.Errorf("%s is larger than %d MiB; use another file", path, yamltree.MaxFileSize>>20)
 	}
-	return os.ReadFile(path)
+	if data, err = os.ReadFile(path); err != nil {
+		return nil, nil, err
+	}
+	documents, problems := yamltree.Parse(path, data)
+	if len(problems) > 0 {
+		return nil, nil, fmt.Errorf("no test can be added to %s: line %d: %s", path, problems[0].Pos.Line, problems[0].Message)
+	}
+	// A slip of the hand must not add tests to a package.json.
+	isSuite := func(root *yamltree.Node) bool {
+		return cmp.Or(root.Get("tests"), root.Get("server"), root.Get("profiles")) != nil
+	}
+	if len(documents) > 0 && !suite.IsFileName(path) && !slices.ContainsFunc(documents, isSuite) {
+		return nil, nil, fmt.Errorf("%s is not a suite, as it has neither server nor tests; name another file", path)
+	}
+	return data, documents, nil
 }
 
 func unusedName(name string, documents []*yamltree.Node) string {

@@ -54,3 +54,17 @@ func TestAddRefusesOnlyNewMistakes(t *testing.T) {
 		t.Errorf("got %+v, %v", added, err)
 	}
 }
+
+func TestAddToAFileWithNoSuite(t *testing.T) {
+	for old, isAdded := range map[string]bool{"# Mine.": true, "\uFEFF\n": true, `{"name": "app"}`: false} {
+		path := filepath.Join(t.TempDir(), "a.yaml")
+		if err := os.WriteFile(path, []byte(old), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := newFile(t, path).Add("a", []string{"tool: a"})
+		data, _ := os.ReadFile(path)
+		if (err == nil) != isAdded || !strings.HasPrefix(string(data), old) || strings.Contains(string(data), "\nserver:") != isAdded {
+			t.Errorf("%q became %q, with the error %v", old, data, err)
+		}
+	}
+}
