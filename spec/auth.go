@@ -94,7 +94,9 @@ func (d *decoder) namedAuth(n *node) suite.Auth {
 			d.secrets.Add(n.Text)
 		}
 	}
-	d.Errorf(n.Pos, "no %s beside or above this file has an entry named %s%s", credentialsFile, n.Text, hint)
+	if !d.options.Offline {
+		d.Errorf(n.Pos, "no %s beside or above this file has an entry named %s%s", credentialsFile, n.Text, hint)
+	}
 	return suite.Auth{}
 }
 

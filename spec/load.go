@@ -78,7 +78,7 @@ type loader struct {
 
 func newLoader(options Options) *loader {
 	l := &loader{options: options, env: environ.FromList(options.Env), secrets: &secret.Masker{}}
-	l.shared = &decode.Shared{Env: l.env, Secrets: l.secrets, ReadFile: readFile, UseVariable: l.useVariable}
+	l.shared = &decode.Shared{Env: l.env, Offline: options.Offline, Secrets: l.secrets, ReadFile: readFile, UseVariable: l.useVariable}
 	// A server inherits the environment, and may print it.
 	l.secrets.AddEnvironment(l.env)
 	for _, name := range slices.Sorted(maps.Keys(options.Vars)) {

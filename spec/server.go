@@ -28,7 +28,9 @@ func (d *decoder) server(document, n *node) *suite.Server {
 		n, s.Dir = d.retarget(n)
 	} else if n == nil {
 		d.lacksServer = true
-		d.Required(document, "server", "a suite that is not given --url, --config or -- COMMAND")
+		if !d.options.Offline {
+			d.Required(document, "server", "a suite that is not given --url, --config or -- COMMAND")
+		}
 		return s
 	}
 

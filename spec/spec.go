@@ -40,6 +40,9 @@ type Options struct {
 	Login string
 	// Profiles, if not empty, leaves out a suite's other profiles.
 	Profiles []string
+	// Offline reads suites that will not be run, so they need no server, no
+	// credentials file and none of their environment variables.
+	Offline bool
 	// Warn, if not nil, is told of what is suspect but no mistake.
 	Warn func(message string)
 }

@@ -48,13 +48,9 @@ Exit codes: 0 no change that fails; 1 a change that does; 2 a file could not be 
 }
 
 func diffFiles(oldFile, newFile string, ignorePaths []string) ([]contract.Change, error) {
-	var ignored []golden.IgnorePath
-	for _, text := range ignorePaths {
-		path, err := golden.ParseIgnorePath(text)
-		if err != nil {
-			return nil, fmt.Errorf("--ignore-path: %w", err)
-		}
-		ignored = append(ignored, path)
+	ignored, err := parseIgnorePaths(ignorePaths)
+	if err != nil {
+		return nil, err
 	}
 	before, err := contract.Read(oldFile)
 	if err != nil {
@@ -77,4 +73,16 @@ func countChanges(changes []contract.Change) string {
 	}
 	return fmt.Sprintf("\n%s: %d breaking, %d of wording, %d compatible\n", printable.Count(len(changes), "change"),
 		grades[contract.Breaking], grades[contract.Wording], grades[contract.Compatible])
+}
+
+func parseIgnorePaths(texts []string) ([]golden.IgnorePath, error) {
+	var paths []golden.IgnorePath
+	for _, text := range texts {
+		path, err := golden.ParseIgnorePath(text)
+		if err != nil {
+			return nil, fmt.Errorf("--ignore-path: %w", err)
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
 }

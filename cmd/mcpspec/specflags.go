@@ -21,6 +21,8 @@ type specFlags struct {
 	url, config, server               string
 	// login is what --as names.
 	login string
+	// offline is set if the suites will not be run.
+	offline bool
 	// command is what follows --.
 	command []string
 	// configured is the server that --config gave, once it has been read.
@@ -76,7 +78,7 @@ func (f *specFlags) splitCommand(cmd *cobra.Command, args []string) ([]string, e
 
 func (a *app) specOptions(f *specFlags) (spec.Options, error) {
 	options := spec.Options{
-		Env: slices.Clone(a.env), URL: f.url, Command: f.command, Profiles: f.profiles,
+		Env: slices.Clone(a.env), URL: f.url, Command: f.command, Profiles: f.profiles, Offline: f.offline,
 		Vars: map[string]string{}, Headers: map[string]string{}, Warn: a.warn, ConfigDir: a.configDir, CacheDir: a.cacheDir,
 	}
 	for _, path := range f.envFiles {

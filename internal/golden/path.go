@@ -159,6 +159,14 @@ func Descend(paths []IgnorePath, to Path) (below []IgnorePath, ignored bool) {
 	return paths, ignored
 }
 
+// MayEndAt reports whether one of the paths could leave out a key of that name, at any depth.
+func MayEndAt(paths []IgnorePath, key string) bool {
+	return slices.ContainsFunc(paths, func(p IgnorePath) bool {
+		last := p.steps[len(p.steps)-1]
+		return last.anyDepth || last.matches(matchers.Segment{Key: key, Index: -1})
+	})
+}
+
 // Prune returns a value without its ignored keys. An ignored element becomes
 // null, so that the others keep their indexes.
 func Prune(value any, paths []IgnorePath) any {

@@ -19,13 +19,7 @@ type snapshot struct {
 // or writes that file if it is missing or o.Update is set. The order of arrays
 // counts. Ignore paths may start with "result", as reported paths do.
 func CheckSnapshot(value any, o Options) []finding.Finding {
-	var ignore []IgnorePath
-	for _, p := range o.IgnorePaths {
-		ignore = append(ignore, p)
-		if len(p.steps) > 1 && p.steps[0].exact.Key == "result" {
-			ignore = append(ignore, IgnorePath{p.steps[1:]})
-		}
-	}
+	ignore := WithinResult(o.IgnorePaths)
 	if ignoresAll(value, Prune(value, ignore)) {
 		return []finding.Finding{snapshotRule.Newf("ignorePaths leaves nothing of the result, so the snapshot %s would check nothing", o.File)}
 	}
@@ -36,7 +30,7 @@ func CheckSnapshot(value any, o Options) []finding.Finding {
 		current = replaceAll(current, o.Replacements)
 	}
 
-	saved, err := Read(o.File, "snapshot", []string{"result"})
+	saved, err := ReadSnapshot(o.File)
 	var drift []finding.Finding
 	if err == nil {
 		version, _ := jsonvalue.Int(saved["version"])
@@ -46,6 +40,23 @@ func CheckSnapshot(value any, o Options) []finding.Finding {
 		}
 	}
 	return CompareOrWrite("Snapshot", snapshot{redactor.Version(), current}, drift, err, o)
+}
+
+// ReadSnapshot opens a snapshot file, which has the keys version and result.
+func ReadSnapshot(path string) (map[string]any, error) {
+	return Read(path, "snapshot", []string{"result"})
+}
+
+// WithinResult returns a snapshot's ignore paths, and without its "result" each that starts so.
+func WithinResult(paths []IgnorePath) []IgnorePath {
+	var ignore []IgnorePath
+	for _, p := range paths {
+		ignore = append(ignore, p)
+		if len(p.steps) > 1 && p.steps[0].exact.Key == "result" {
+			ignore = append(ignore, IgnorePath{p.steps[1:]})
+		}
+	}
+	return ignore
 }
 
 // ignoresAll reports whether pruning has left only empty objects where there were members.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
+	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/decode"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
@@ -28,6 +29,9 @@ type Layer struct {
 	// them, and what it returns is kept in the part's Options under Key.
 	SuiteKeys   []string
 	DecodeSuite func(d *decode.Decoder, document *yamltree.Node, p *suite.Part) any
+
+	// Relies, if not nil, says what the layer's key needs of a server that declares a catalog.
+	Relies func(*Case, *catalog.Catalog) Reliance
 
 	// Validate, if not nil, refuses bad settings before anything is run.
 	Validate func([]*suite.Suite, *Settings) error

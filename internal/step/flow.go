@@ -78,8 +78,8 @@ func (r *Runner) flowRuns(s *suite.Step) flowRuns {
 	return r.flows
 }
 
-// inFlow adds to a finding each place from which its step was reached.
-func inFlow(f finding.Finding, call *suite.FlowCall) finding.Finding {
+// InFlow adds to a finding each place from which its step was reached.
+func InFlow(f finding.Finding, call *suite.FlowCall) finding.Finding {
 	for ; call != nil; call = call.Outer {
 		f = f.With(fmt.Sprintf("in the flow %s, run at %s:%d:%d", call.Name, call.Pos.File.Path, call.Pos.Line, call.Pos.Column))
 	}

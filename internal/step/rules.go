@@ -17,7 +17,7 @@ var (
 		"A model can use only the tools that tools/list shows.", "Restore the tool, or correct its name in the spec.")
 	forbiddenRule = rule("mcp.tools.forbidden", "A tool that the test forbids is advertised.",
 		"A model may call any tool that it is shown.", "Remove the tool from this server or profile.")
-	argumentRule = rule("mcp.tool.arguments", "A step passes an argument that the tool's schema does not have.",
+	argumentRule = rule("mcp.tool.arguments", "A step passes an argument that the tool's schema does not have or, under `validate --contract`, does not accept.",
 		"Many servers drop an unknown argument silently, so a misspelt filter would still pass.",
 		"Correct the name, or set allowUnknownArguments: true on the step.")
 	toolErrorRule = rule("mcp.tool.isError", "A tool returned isError or a JSON-RPC error, and the step expects none.",

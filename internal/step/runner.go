@@ -234,7 +234,7 @@ func (r *Runner) step(ctx context.Context, s *suite.Step) (found *finding.Set, u
 		if r.user != "" {
 			f = f.With("this ran as " + r.user)
 		}
-		found.Items[i] = inFlow(f, s.Flow)
+		found.Items[i] = InFlow(f, s.Flow)
 	}
 	return found, errors.Is(failure, scope.ErrNotCaptured), nil
 }

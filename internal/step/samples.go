@@ -67,7 +67,7 @@ func (o *outcome) checkSample(ctx context.Context, s *suite.Sample) ([]finding.F
 	}
 	pos := s.Pos
 	if s.Value != nil {
-		pos = position(s.Value.Node, d.path)
+		pos = Position(s.Value.Node, d.path)
 	}
 	return []finding.Finding{suite.Locate(check.rule().Newf("%s", check.headline).With(d.details...), pos)}, nil
 }
@@ -222,8 +222,8 @@ func (o *outcome) subjectOf(sample any, matcher suite.Matcher) (name string, val
 	return suite.VarResult, value
 }
 
-// position follows a path into a sample, as far as the spec spells it out.
-func position(n *yamltree.Node, path matchers.Path) yamltree.Pos {
+// Position follows a path into a sample, as far as the spec spells it out.
+func Position(n *yamltree.Node, path matchers.Path) yamltree.Pos {
 	pos := n.Pos
 	for _, segment := range path {
 		switch {

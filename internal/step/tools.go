@@ -48,6 +48,14 @@ type toolList struct {
 	observed []finding.Finding
 }
 
+func newToolList(listing *session.Listing) *toolList {
+	tools := &toolList{Listing: listing, byName: make(map[string]catalog.Item, len(listing.Items))}
+	for _, tool := range slices.Backward(listing.Items) {
+		tools.byName[tool.Name()] = tool
+	}
+	return tools
+}
+
 // freshTools lists the tools, unless this attempt has done nothing since it last did.
 func (r *Runner) freshTools(ctx context.Context, pos yamltree.Pos) (*toolList, error) {
 	if r.listIsCurrent && r.session.tools != nil {
@@ -60,10 +68,8 @@ func (r *Runner) freshTools(ctx context.Context, pos yamltree.Pos) (*toolList, e
 		r.session.tools = nil
 		return nil, err
 	}
-	tools := &toolList{Listing: listing, byName: make(map[string]catalog.Item, len(listing.Items)), observed: r.session.Findings()}
-	for _, tool := range slices.Backward(listing.Items) {
-		tools.byName[tool.Name()] = tool
-	}
+	tools := newToolList(listing)
+	tools.observed = r.session.Findings()
 	r.session.tools, r.listIsCurrent = tools, true
 	r.reportListing(tools, pos)
 	return tools, nil
@@ -98,15 +104,21 @@ func (r *Runner) CheckTools(ctx context.Context, t *suite.Test) (proceed bool, e
 	if tools.Refusal != nil && !found.Failed() {
 		found.Add(suite.Locate(tools.Refused(session.Tools), t.Pos))
 	}
-	for _, name := range t.ForbiddenTools {
-		for _, tool := range catalog.Names(tools.Items) {
+	found.Add(tools.forbidden(t)...)
+	r.Findings.Merge(found)
+	return !found.Failed() || t.Tier == suite.ToolsList && tools.Refusal == nil, nil
+}
+
+func (t *toolList) forbidden(test *suite.Test) []finding.Finding {
+	var findings []finding.Finding
+	for _, name := range test.ForbiddenTools {
+		for _, tool := range catalog.Names(t.Items) {
 			if name.Forbids(tool) {
-				found.Add(suite.Locate(forbiddenRule.Newf("Tool %s is advertised, and must not be", tool).About(tool), name.Pos))
+				findings = append(findings, suite.Locate(forbiddenRule.Newf("Tool %s is advertised, and must not be", tool).About(tool), name.Pos))
 			}
 		}
 	}
-	r.Findings.Merge(found)
-	return !found.Failed() || t.Tier == suite.ToolsList && tools.Refusal == nil, nil
+	return findings
 }
 
 func (t *toolList) missing(name string) finding.Finding {

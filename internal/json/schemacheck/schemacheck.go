@@ -99,6 +99,9 @@ func compileAs(schema any, fallback Dialect, assertsFormat bool) (*Schema, error
 	return root, nil
 }
 
+// Source is the JSON value of the whole schema, which must not be changed.
+func (s *Schema) Source() any { return s.document.source }
+
 // Sub returns the subschema at a JSON pointer such as /properties/id. The
 // pointer starts at the root of the document, and the root's $refs resolve.
 func (s *Schema) Sub(pointer string) (*Schema, error) {

@@ -29,9 +29,18 @@ var (
 	}
 )
 
+// UncheckedRule is for validate --contract.
+var UncheckedRule = finding.Rule{
+	ID:       "contract.unchecked",
+	Severity: finding.Note,
+	Summary:  "A suite relies on something of which the contract says nothing.",
+	Reason:   "With no output schema, or an open one, only a run can tell whether a result still has a field.",
+	Fix:      "Ask the server's author for an output schema that lists its fields, or run the suite.",
+}
+
 // Rules lists what this package reports.
 func Rules() []finding.Rule {
-	rules := append([]finding.Rule{breakingRule, compatibleRule, wordingRule}, golden.Rules()...)
+	rules := append([]finding.Rule{breakingRule, compatibleRule, wordingRule, UncheckedRule}, golden.Rules()...)
 	for i, rule := range rules {
 		rules[i].ForReview = rule.Family() == "contract"
 	}

@@ -10,14 +10,12 @@ import (
 	"github.com/mcpspec/mcpspec/internal/host"
 	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/llm"
-	"github.com/mcpspec/mcpspec/internal/layer/shared/permit"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/expression"
 	"github.com/mcpspec/mcpspec/internal/suite/scope"
-	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
 // A Case is one conversation to have, in each of its phrasings.
@@ -210,40 +208,10 @@ func (j *Job) gradeAll(next source) ([]*grade, error) {
 	return grades, nil
 }
 
-// checkToolNames reports whether the tools that the test names exist. A misspelt
-// name in forbiddenCalls or deny would guard nothing.
+// checkToolNames reports whether the tools that the test names exist.
 func (j *Job) checkToolNames() bool {
 	found := j.Result.Findings.Empty()
-	names := catalog.Names(j.Server.Tools)
-	add := func(key string, name suite.Name) {
-		why := "the server does not advertise" + suggest.Hint(name.Text, names)
-		if slices.Contains(catalog.Names(j.Server.AppTools), name.Text) {
-			why = "is only for an app's view, and is not offered to the model"
-		}
-		found.Add(suite.Locate(unknownToolRule.Newf("%s names %s, which %s", key, name.Text, why).About(name.Text), name.Pos))
-	}
-	// A profile may lack a tool on purpose, so only a near miss counts.
-	isMisspelt := func(name suite.Name) bool {
-		_, near := suggest.Nearest(name.Text, names)
-		return near && !slices.ContainsFunc(append(catalog.Names(j.Server.AppTools), names...), name.Forbids)
-	}
-	for _, unmatched := range permit.Decide(j.Test.Permission, j.Server.Tools).Unmatched {
-		if isMisspelt(unmatched.Name) {
-			add(unmatched.Key, unmatched.Name)
-		}
-	}
-	for _, turn := range j.Test.Turns {
-		for _, call := range turn.Calls {
-			if !slices.Contains(names, call.Tool.Text) {
-				add("calls", call.Tool)
-			}
-		}
-		for _, name := range turn.Forbidden {
-			if isMisspelt(name) {
-				add("forbiddenCalls", name)
-			}
-		}
-	}
+	found.Add(j.Test.unknownTools(j.Server.Tools, j.Server.AppTools)...)
 	j.Result.Findings.Merge(found)
 	return !found.Failed()
 }

@@ -18,7 +18,7 @@ const key = "eval"
 var Layer = layer.Layer{
 	Key: key, Rules: Rules, Decode: decodeOptions, SuiteKeys: []string{"models", "evals"}, DecodeSuite: decodeEvals,
 	TestKeys: []string{"steps", "after", "cleanup"}, DecodeTest: decodeSteps,
-	Traits: layer.Traits{CallsTools: true, Costly: costly}, Validate: validate, New: newRunner,
+	Traits: layer.Traits{CallsTools: true, Costly: costly}, Relies: relies, Validate: validate, New: newRunner,
 }
 
 func costly(mode layer.ModelMode) string {

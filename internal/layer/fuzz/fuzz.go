@@ -19,14 +19,12 @@ import (
 	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/permit"
-	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
-	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
 
 // Layer is the fuzz key of a test.
 var Layer = layer.Layer{
-	Key: "fuzz", Rules: Rules, Decode: decodeOptions, New: layer.Simple(run),
+	Key: "fuzz", Rules: Rules, Decode: decodeOptions, Relies: relies, New: layer.Simple(run),
 	Traits: layer.Traits{CallsTools: true, Costly: func(layer.ModelMode) string { return "fuzz tests" }},
 }
 
@@ -122,12 +120,8 @@ func run(ctx context.Context, a *layer.Attempt) error {
 
 // selectTools lists the tools to fuzz.
 func (f *fuzzer) selectTools() []*exercise.Tool {
-	for _, name := range permit.Unmatching("only", f.Only, catalog.Names(f.Decision.Permitted)) {
-		if slices.ContainsFunc(f.Decision.Withheld, func(w permit.Withheld) bool { return permit.Match(name.Text, w.Tool) }) {
-			f.Report(name.Text, suite.Locate(f.Rules.UnknownName.Newf("No tool that may be called matches %s in only", name.Text), name.Pos))
-		} else {
-			f.ReportUnmatched(name)
-		}
+	for _, found := range f.checkOnly(f.Decision, f.Advertised, f.Attempt.Profile) {
+		f.Report(found.Message, found)
 	}
 	return slices.DeleteFunc(slices.Clone(f.Tools), func(t *exercise.Tool) bool { return len(f.Only) > 0 && !permit.MatchesAny(f.Only, t.Name()) })
 }

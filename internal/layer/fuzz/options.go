@@ -1,7 +1,13 @@
 package fuzz
 
 import (
+	"slices"
+
+	"github.com/mcpspec/mcpspec/internal/finding"
+	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
+	"github.com/mcpspec/mcpspec/internal/layer/shared/permit"
+	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/decode"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
@@ -41,4 +47,26 @@ func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
 		}
 	})
 	return o
+}
+
+func relies(c *layer.Case, declared *catalog.Catalog) layer.Reliance {
+	o, rules := c.Options.(options), exercise.RulesOf(family)
+	r := rules.Reliance(c, declared.Tools, o.Permission, o.Arguments)
+	r.Names += len(o.Only)
+	r.Findings = append(r.Findings, o.checkOnly(permit.Decide(o.Permission, declared.Tools), declared.Tools, c.Profile)...)
+	return r
+}
+
+// checkOnly reports each entry of only that matches no tool which may be called.
+func (o *options) checkOnly(decision permit.Decision, tools []catalog.Item, profile *suite.Profile) []finding.Finding {
+	rules := exercise.RulesOf(family)
+	var findings []finding.Finding
+	for _, name := range permit.Unmatching("only", o.Only, catalog.Names(decision.Permitted)) {
+		f := rules.Unmatched(name, tools, profile)
+		if slices.ContainsFunc(decision.Withheld, func(w permit.Withheld) bool { return permit.Match(name.Text, w.Tool) }) {
+			f = suite.Locate(rules.UnknownName.Newf("No tool that may be called matches %s in only", name.Text), name.Pos)
+		}
+		findings = append(findings, f)
+	}
+	return findings
 }

@@ -23,7 +23,7 @@ import (
 
 // Layer is the isolation key of a test.
 var Layer = layer.Layer{
-	Key: "isolation", Rules: Rules, Decode: decodeOptions, New: layer.Simple(run),
+	Key: "isolation", Rules: Rules, Decode: decodeOptions, Relies: relies, New: layer.Simple(run),
 	Traits: layer.Traits{HasSteps: true, CallsTools: true},
 }
 

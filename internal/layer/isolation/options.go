@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
+	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/decode"
 	"github.com/mcpspec/mcpspec/internal/suite/template"
@@ -69,4 +71,9 @@ func (o *options) check(d *decode.Decoder, v decode.View, t *suite.Test) {
 	for _, given := range o.Arguments {
 		d.CheckTemplates(v, given.Values)
 	}
+}
+
+func relies(c *layer.Case, declared *catalog.Catalog) layer.Reliance {
+	o := c.Options.(*options)
+	return exercise.Rules{UnknownName: unknownNameRule}.Reliance(c, declared.Tools, o.Permission, o.Arguments)
 }

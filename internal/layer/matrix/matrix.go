@@ -15,7 +15,7 @@ import (
 )
 
 // Layer is the matrix key of a test.
-var Layer = layer.Layer{Key: "matrix", Rules: Rules, Traits: layer.Traits{CallsTools: true}, Decode: decodeOptions, New: layer.Simple(run)}
+var Layer = layer.Layer{Key: "matrix", Rules: Rules, Traits: layer.Traits{CallsTools: true}, Decode: decodeOptions, Relies: relies, New: layer.Simple(run)}
 
 type matrix struct {
 	*exercise.Finder

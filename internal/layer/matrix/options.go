@@ -1,9 +1,13 @@
 package matrix
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
+	"github.com/mcpspec/mcpspec/internal/layer/shared/source"
+	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/decode"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
@@ -41,4 +45,24 @@ func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
 		}
 	})
 	return m
+}
+
+func relies(c *layer.Case, declared *catalog.Catalog) layer.Reliance {
+	o := c.Options.(*options)
+	var ofSources []layer.Arguments
+	sources, tools := slices.Concat(source.Templates(declared.ResourceTemplates), source.Prompts(declared.Prompts)), catalog.Names(declared.Tools)
+	ofTools := slices.DeleteFunc(slices.Clone(o.Arguments), func(given exercise.Given) bool {
+		name := given.Tool.Text
+		if slices.Contains(tools, name) {
+			return false
+		}
+		at := slices.IndexFunc(sources, func(s *source.Source) bool { return s.ID == name })
+		if at >= 0 {
+			ofSources = append(ofSources, layer.Arguments{Of: sources[at].String(), Tool: sources[at].AsTool(), AsText: true, Values: given.Values})
+		}
+		return at >= 0 || slices.ContainsFunc(o.OutOfScope, func(n suite.Name) bool { return n.Text == name })
+	})
+	r := exercise.RulesOf(family).Reliance(c, declared.Tools, o.Permission, ofTools)
+	r.Arguments = append(r.Arguments, ofSources...)
+	return r
 }

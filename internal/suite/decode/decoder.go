@@ -19,6 +19,8 @@ import (
 type Shared struct {
 	Env     environ.Env
 	Secrets *secret.Masker
+	// Offline is set if nothing will be run, so the environment may lack variables.
+	Offline bool
 	// ReadFile reads a file that a spec names.
 	ReadFile func(path string) ([]byte, error)
 	// UseVariable is called with each variable that a spec reads.

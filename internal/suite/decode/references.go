@@ -283,7 +283,7 @@ func (d *Decoder) checkEnv(v View, use template.Use) {
 		d.Errorf(use.Pos, "name one environment variable, as in env.HOME")
 	case set:
 		d.Secrets.AddVariable(use.Field, value)
-	case !use.Optional && !v.Skipped && !slices.Contains(v.requiredEnv, use.Field):
+	case !use.Optional && !v.Skipped && !d.Offline && !slices.Contains(v.requiredEnv, use.Field):
 		d.Errorf(use.Pos, "the environment variable %s is not set; set it, give a default as in env.%[1]s ?? \"x\", or list it under requires.env", use.Field)
 	}
 }

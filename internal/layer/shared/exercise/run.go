@@ -16,7 +16,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
-	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
 // maxNotCalledRows is the longest table of withheld tools that is shown without -v.
@@ -83,16 +82,13 @@ func (r *Run) Withhold(name, why string) {
 	r.Decision.Withheld = append(r.Decision.Withheld, permit.Withheld{Tool: name, Why: why})
 }
 
-// ReportUnmatched reports a name that no tool has, and says whether that is an
-// error. Under a profile it is only a warning, since another profile may have the tool.
+// ReportUnmatched reports a name that no tool has, and says whether that is an error.
 func (r *Run) ReportUnmatched(name permit.Unmatched) bool {
-	f := r.Rules.UnknownName.Newf("No tool matches %s in %s%s", name.Text, name.Key, suggest.Hint(name.Text, catalog.Names(r.Advertised)))
-	if _, misspelt := Misspelling(name.Text, catalog.Names(r.Advertised)); r.Attempt.Profile.Name != "" && !misspelt {
-		f = Lowered(f, finding.Warning).With("this is fine if only another profile has the tool")
-	} else if name.Key == "deny" {
+	f := r.Rules.Unmatched(name, r.Advertised, r.Attempt.Profile)
+	if f.Severity == finding.Error && name.Key == "deny" {
 		f = f.With("no tool was called, since the tool that you meant to deny is not denied")
 	}
-	r.findings = append(r.findings, suite.Locate(f.About(name.Text), name.Pos))
+	r.findings = append(r.findings, f)
 	return f.Severity == finding.Error
 }
 
