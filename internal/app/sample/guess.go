@@ -35,13 +35,18 @@ type guess struct {
 	// given holds the values of the request and their words, which a reply may repeat.
 	given     map[string]bool
 	givesDate bool
+	// amounts are the whole numbers among them that are no ids.
+	amounts map[string]bool
 }
 
-func (g *guess) give(text string) {
+func (g *guess) give(key, text string) {
 	if g == nil {
 		return
 	}
 	g.given[text], g.givesDate = true, g.givesDate || isoDate().MatchString(text)
+	if _, err := strconv.Atoi(text); err == nil && !idName().MatchString(key) {
+		g.amounts[text] = true
+	}
 	for word := range strings.FieldsSeq(text) {
 		g.given[strings.Trim(word, punctuation)] = true
 	}
@@ -50,6 +55,9 @@ func (g *guess) give(text string) {
 func (g *guess) wasGiven(text string) bool {
 	return g != nil && (g.given[text] || g.given[strings.Trim(text, punctuation)])
 }
+
+// mayBeNewID is true of the id 1 after a request with the quantity 1, which it only happens to repeat.
+func (g *guess) mayBeNewID(text string) bool { return !g.keepsIDs && g.amounts[text] }
 
 // valueChanges judges a string or a number that stands under key.
 func (o Options) valueChanges(key, text string) bool {
@@ -77,8 +85,10 @@ func (o Options) wordChanges(words []string, i int) bool {
 	g, word := o.guess, words[i]
 	bare := strings.Trim(word, punctuation)
 	switch {
-	case g == nil || strings.TrimSpace(bare) == "" || g.wasGiven(word):
+	case g == nil || strings.TrimSpace(bare) == "" || g.wasGiven(word) && !g.mayBeNewID(bare):
 		return false
+	case g.wasGiven(word):
+		return standsAsID(words, i)
 	case o.variable("", bare) != "" || slices.ContainsFunc(o.Local, func(local string) bool { return strings.Contains(bare+string(filepath.Separator), local) }):
 		return true
 	case slices.ContainsFunc([]int{-1, 0, 1}, func(days int) bool { return bare == o.Now.AddDate(0, 0, days).Weekday().String() }):
@@ -95,8 +105,12 @@ func (o Options) wordChanges(words []string, i int) bool {
 	case g.keepsIDs:
 		return false
 	}
-	const around = 6
+	return standsAsID(words, i) || idPart().MatchString(word) || slices.ContainsFunc(longToken().FindAllString(word, -1), secret.LooksRandom)
+}
+
+// standsAsID goes by the words around one, as in "Created note 17".
+func standsAsID(words []string, i int) bool {
+	const around = 8
 	before, after := strings.Join(words[max(i-around, 0):i], ""), strings.Join(words[i+1:min(i+1+around, len(words))], "")
-	return strings.ContainsAny(bare, "0123456789") && (beforeID().MatchString(before) || afterID().MatchString(after)) ||
-		idPart().MatchString(word) || slices.ContainsFunc(longToken().FindAllString(word, -1), secret.LooksRandom)
+	return strings.ContainsAny(words[i], "0123456789") && (beforeID().MatchString(before) || afterID().MatchString(after))
 }

@@ -160,7 +160,7 @@ func (o Options) canKeep(key string, value any) bool {
 	case len(text) > o.limit(maxText):
 		return false
 	case o.guess.wasGiven(text) && o.mask(text) == text:
-		return true
+		return !idName().MatchString(key) || !o.guess.mayBeNewID(text)
 	}
 	return o.Env.Get(key) != text && !o.isSecret(key, text) && !o.tellsTime(text) && !o.valueChanges(key, text)
 }

@@ -45,7 +45,7 @@ type Step struct {
 func (o Options) WriteStep(out *yamlwriter.Document, indent string, s Step) {
 	secrets := &secret.Masker{}
 	secrets.Merge(o.Secrets)
-	o.Secrets, o.guess = secrets, &guess{keepsIDs: s.IsRestarted && len(s.Replies) > 1, given: map[string]bool{}}
+	o.Secrets, o.guess = secrets, &guess{keepsIDs: s.IsRestarted && len(s.Replies) > 1, given: map[string]bool{}, amounts: map[string]bool{}}
 	// The reply may repeat a secret, and so may another argument.
 	AddSecrets(secrets, s.Arguments)
 
@@ -134,7 +134,7 @@ func (o Options) input(key string, value any) any {
 		if isCredential(key, text) || o.Secrets.RedactUnnamed(key, text) != text {
 			return o.refer(key, v)
 		}
-		o.guess.give(text)
+		o.guess.give(key, text)
 	}
 	return value
 }
@@ -244,7 +244,8 @@ func (o Options) writeItems(out *yamlwriter.Document, indent, method string, con
 				return i >= len(other.Items) || jsonvalue.String(other.Items[i], keys...) != text
 			})
 			switch isBinary := field == "data" || strings.HasSuffix(field, "blob"); {
-			case text == "" || differs:
+			// An assertion may not hold what looks like a template.
+			case text == "" || differs || strings.Contains(text, "<<"):
 			case isBinary && len(contents) > 1:
 				assertions = append(assertions, fmt.Sprintf("len(%s) == %d", path, len(text)))
 			case !isBinary && o.canKeep(field, text) && o.variable(field, text) == "":
@@ -256,7 +257,7 @@ func (o Options) writeItems(out *yamlwriter.Document, indent, method string, con
 		out.Add(indent + "assert:")
 	}
 	for _, assertion := range assertions {
-		if strings.Contains(assertion, ": ") || strings.Contains(assertion, " #") || strings.Contains(assertion, "<<") {
+		if strings.Contains(assertion, ": ") || strings.Contains(assertion, " #") {
 			assertion = yamlwriter.Scalar(assertion)
 		}
 		out.Add(indent + "  - " + assertion)

@@ -16,7 +16,9 @@ var (
 	isTiming    = lazy.Regexp(`(?i:elapsed|latency|uptime|^took)|(?i:(query|response|execution|processing)_?time)|(?i:duration_?ms)`)
 	idName      = lazy.Regexp(`(^|[_-])(?i:(uu|gu|u)?ids?|sha)$|[a-z](Ids?|IDs?|Uuid|UUID)$`)
 	fieldName   = lazy.Regexp(`^[A-Za-z_]+\d{0,3}[A-Za-z_]*$`)
-	duration    = lazy.Regexp(`^\(?\d[\d.]*(ms|µs|ns)\W*$`)
+	// epoch matches a Unix time in seconds, ms, µs or ns, and its group is the seconds.
+	epoch    = lazy.Regexp(`(?:^|\D)(\d{10})(?:\d{3}){0,3}\b`)
+	duration = lazy.Regexp(`^\(?\d[\d.]*(ms|µs|ns)\W*$`)
 )
 
 // pattern matches the start of each text, and is empty if no word stays the same.
@@ -33,8 +35,8 @@ func (o Options) pattern(texts []string) (pattern string, isWhole bool) {
 	pattern, end := "^", "$"
 	hasWord, isWhole := false, aligned
 	for i, word := range split[0] {
-		looksUnsteady := secret.Likely("", word) || o.isNow(word, hasYear) || duration().MatchString(word) || o.wordChanges(split[0], i)
-		varies := strings.Contains(word, secret.Masked) || looksUnsteady && !o.guess.wasGiven(word) ||
+		looksUnsteady := secret.Likely("", word) || o.isNow(word, hasYear) || duration().MatchString(word)
+		varies := strings.Contains(word, secret.Masked) || looksUnsteady && !o.guess.wasGiven(word) || o.wordChanges(split[0], i) ||
 			slices.ContainsFunc(split, func(words []string) bool { return i >= len(words) || words[i] != word })
 		if varies && !aligned || len(pattern)+len(word) > o.limit(maxText) {
 			end, isWhole = "", false
@@ -81,11 +83,9 @@ func (o Options) tellsTime(text string) bool {
 func (o Options) isNow(word string, hasYear bool) bool {
 	const day = 24 * time.Hour
 	bare := strings.Trim(word, `.,;()[]"'`)
-	if number, err := strconv.ParseFloat(bare, 64); err == nil {
-		for _, seconds := range []float64{number, number / 1000} {
-			if off := seconds - float64(o.Now.Unix()); -day.Seconds() < off && off < day.Seconds() {
-				return true
-			}
+	for _, match := range epoch().FindAllStringSubmatch(word, -1) {
+		if seconds, _ := strconv.ParseInt(match[1], 10, 64); o.Now.Sub(time.Unix(seconds, 0)).Abs() < day {
+			return true
 		}
 	}
 	for _, t := range []time.Time{o.Now.Add(-day), o.Now, o.Now.Add(day)} {
