@@ -59,8 +59,8 @@ func checkFile(t *testing.T, file string) tally {
 // docs/evals.md has these figures. Do not fit the rules to held_out.txt.
 func TestLabelledAnswers(t *testing.T) {
 	for file, want := range map[string]tally{
-		"answers.txt":  {459, 11, 270, 204},
-		"held_out.txt": {79, 7, 33, 30},
+		"answers.txt":  {618, 18, 323, 244},
+		"held_out.txt": {40, 3, 20, 15},
 	} {
 		t.Run(file, func(t *testing.T) {
 			if got := checkFile(t, "testdata/"+file); got != want {

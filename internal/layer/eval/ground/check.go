@@ -1,8 +1,10 @@
 package ground
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 	"github.com/mcpspec/mcpspec/internal/text/prose"
@@ -54,10 +56,14 @@ func (e *Evidence) Check(answer string) []Claim {
 	answer = listMarker().ReplaceAllString(markup.Replace(commands().ReplaceAllString(answer, "")), bullet)
 	var claims []Claim
 	figures, names := e.newFigureChecker(answer), e.newNameChecker(answer)
-	for _, sentence := range prose.Sentences(title().ReplaceAllString(answer, "$1 ")) {
+	usesResults := e.UsesResults(answer)
+	for i, sentence := range prose.Sentences(title().ReplaceAllString(answer, "$1 ")) {
 		sentence = notStated().ReplaceAllStringFunc(inlineMarker().ReplaceAllString(sentence, ""), referencesIn)
-		ids, rest := e.checkIDs(sentence)
-		for _, claim := range slices.Concat(ids, figures.check(rest), names.check(rest)) {
+		// An answer that has nothing of the results offers whatever it says in their place.
+		standsIn := !usesResults && len(figures.worked) == 0
+		isAboutResults := sync.OnceValue(func() bool { return standsIn || pronoun().MatchString(sentence) || e.UsesResults(sentence) })
+		ids, rest := e.checkIDs(sentence, standsIn, i == 0)
+		for _, claim := range slices.Concat(ids, figures.check(rest, isAboutResults), names.check(rest, standsIn || i == 0)) {
 			if !slices.Contains(claims, claim) {
 				claims = append(claims, claim)
 			}
@@ -66,19 +72,37 @@ func (e *Evidence) Check(answer string) []Claim {
 	return claims
 }
 
-// term is a token such as Q3, IPv6 or SHA-256, which is more often a common term than an id.
-var term = lazy.Regexp(`(?i)^(?:[a-z]+\d|[a-z]\d{1,2}[a-z]|(?:sha|utf|iso|rfc|aes|base|int|float|arm|amd|x)-?\d+)$`)
+var (
+	pronoun = lazy.Regexp(`(?i)^(?:its?|they|their|your|there)\b`)
+	// term is a token such as Q3, IPv6 or SHA-256, which is more often a common term than an id.
+	term = lazy.Regexp(`(?i)^(?:[a-z]+\d|[a-z]\d{1,2}[a-z]|(?:sha|utf|iso|rfc|rsa|aes|base|int|float|arm|amd|x)-?\d+)$`)
+	// generated is an id that nobody knows by heart, unlike ES2019, t3.large or package.json.
+	generated = lazy.Regexp(`[@_]|-.*\d{2}|(?:\d.*){5}|^[\da-f]{6,}$`)
+	letter    = lazy.Regexp(`\pL`)
+	lastWord  = lazy.Regexp(`(\pL{4,})(?: is| by| via| with|:)? ?$`)
+)
+
+// endsInOwnNoun reports whether the last word of a text is the conversation's own, as in "invoice 7".
+func (e *Evidence) endsInOwnNoun(text string) bool {
+	noun := lastWord().FindStringSubmatch(text)
+	return noun != nil && (e.records[stem(noun[1])] || containsWhole(e.told.String(), fold(noun[1])))
+}
+
+// shapeOf is the same for NH107 and JL1, and for two files of one type.
+func shapeOf(id string) string {
+	return cmp.Or(fileName().FindString(id), digits().ReplaceAllString(letter().ReplaceAllString(id, "a"), "0"))
+}
 
 // checkIDs also returns the sentence without its ids, dates and times.
-func (e *Evidence) checkIDs(sentence string) (claims []Claim, rest string) {
+func (e *Evidence) checkIDs(sentence string, standsIn, isFirst bool) (claims []Claim, rest string) {
 	rest = withoutDates(sentence)
 	for _, at := range token().FindAllStringIndex(rest, -1) {
-		t := rest[at[0]:at[1]]
-		if !isID(t) && !strings.HasSuffix(" "+rest[:at[0]], " @") {
+		t, isHandle := rest[at[0]:at[1]], strings.HasSuffix(" "+rest[:at[0]], " @")
+		if !isID(t) && !isHandle {
 			continue
 		}
-		grounded := e.knowsID(t)
-		if grounded || !term().MatchString(t) {
+		isData := standsIn || isHandle || isFirst && fileName().MatchString(t) || generated().MatchString(t) || e.shapes[shapeOf(t)] || e.endsInOwnNoun(rest[:at[0]])
+		if grounded := e.knowsID(t); grounded || isData && !term().MatchString(t) {
 			claims = append(claims, Claim{ID, t, grounded})
 		}
 		rest = rest[:at[0]] + blank(t) + rest[at[1]:]
@@ -105,33 +129,16 @@ var (
 	joined = lazy.Regexp(`^(.+?)(?:@v?|-v|-)(\d[\d.]*)$`)
 )
 
-// minGroup is the length of the groups in which a long id, such as an IBAN, is written.
-const minGroup = 4
-
-// isGroupOfAnID reports whether a token is the first or last group of a long id.
-func (e *Evidence) isGroupOfAnID(group string) bool {
-	for id := range e.ids {
-		if len(group) == minGroup && len(id) >= 3*minGroup && (strings.HasPrefix(id, group) || strings.HasSuffix(id, group)) {
-			return true
-		}
-	}
-	return false
-}
-
-// lacksLastLetter reports whether an id names the whole of which another is a part, as eu-west-1 does for eu-west-1b.
-func (e *Evidence) lacksLastLetter(id string) bool {
-	return strings.ContainsFunc("abcdef", func(r rune) bool { return e.ids[Squeeze(id)+string(r)] })
-}
+// minPart is the length of the groups in which a long id, such as an IBAN or a card's number, is written.
+const minPart = 4
 
 func (e *Evidence) knowsID(id string) bool {
 	id = fold(id)
 	told, bare := e.told.String(), strings.TrimPrefix(id, "v")
 	known := func(part string) bool { return containsWhole(told, part) || containsWhole(e.background.String(), part) }
 	parts := joined().FindStringSubmatch(id)
-	return known(id) || known(bare) || known("v"+id) || e.Told(id) ||
-		(hash().MatchString(id) || e.isGroupOfAnID(id)) && strings.Contains(told, id) || !word().MatchString(id) && len(id) > 9 && strings.Contains(told, Squeeze(id)) ||
+	return known(id) || known(strings.TrimSuffix(bare, ".x")) || known("v"+id) || e.Told(id) ||
+		(hash().MatchString(id) || len(id) == minPart && !strings.ContainsAny(id, "-_.")) && strings.Contains(told, id) || !word().MatchString(id) && len(id) > 9 && strings.Contains(told, Squeeze(id)) ||
 		parts != nil && (known(parts[1]) || len(parts[2]) > 2) && (known(parts[2]) || known("v"+parts[2])) ||
-		strings.HasSuffix(id, ".x") && known(strings.TrimSuffix(id, ".x")) ||
-		strings.Contains(id, "-") && e.lacksLastLetter(id) ||
 		slices.ContainsFunc(numbersIn(id), func(f figure) bool { return f.text == id && slices.Contains(e.numbers, f.value) })
 }

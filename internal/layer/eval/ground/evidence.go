@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
@@ -17,9 +18,9 @@ type Evidence struct {
 	// told is the folded text of prompts and results. background is that of the
 	// tools' definitions and the model's own arguments.
 	told, background strings.Builder
-	// words holds the stems of all of it, and ids the squeezed ids that were told.
-	words, ids map[string]bool
-	prompt     string
+	// words holds the stems of all of it, ids the squeezed ids that were told, and shapes their shapes.
+	words, ids, shapes map[string]bool
+	prompt             string
 
 	// numbers are those of prompts, arguments and results. columns groups the results' by key.
 	numbers []float64
@@ -39,11 +40,16 @@ type Evidence struct {
 	codes []string
 	// hasDates says that an answer may work out durations and times.
 	hasDates bool
+	// days are the results' dates, as days since 1970.
+	days []float64
 }
 
 // New returns empty evidence.
 func New() *Evidence {
-	return &Evidence{words: map[string]bool{}, ids: map[string]bool{}, records: map[string]bool{}, columns: map[string][]float64{}, values: map[string][]string{}}
+	return &Evidence{
+		words: map[string]bool{}, ids: map[string]bool{}, shapes: map[string]bool{},
+		records: map[string]bool{}, columns: map[string][]float64{}, values: map[string][]string{},
+	}
 }
 
 // AddTool adds a tool's definition.
@@ -102,10 +108,15 @@ var identifierKey = lazy.Regexp(`(?i)(?:^|_)(?:id|number|zip|year)$|[a-z](?-i:Id
 func (e *Evidence) addValue(key string, value any, inList bool) (row []float64) {
 	switch v := value.(type) {
 	case map[string]any:
-		e.lengths = append(e.lengths, countOfAlike(v)...)
+		types := map[string]bool{}
 		for _, name := range jsonvalue.Keys(v) {
+			types[jsonvalue.Type(v[name])] = true
 			e.addText(name)
 			row = append(row, e.addValue(name, v[name], inList)...)
+		}
+		// A map whose values are alike may be used as a list.
+		if len(types) == 1 && len(v) > 1 {
+			e.lengths = append(e.lengths, float64(len(v)))
 		}
 		e.rows = append(e.rows, row)
 	case []any:
@@ -132,18 +143,6 @@ func (e *Evidence) addValue(key string, value any, inList bool) (row []float64) 
 		return e.addString(key, escape().ReplaceAllString(v, "\n"))
 	}
 	return row
-}
-
-// countOfAlike is the size of a map that is used as a list, if it is one.
-func countOfAlike(object map[string]any) []float64 {
-	types := map[string]bool{}
-	for _, value := range object {
-		types[jsonvalue.Type(value)] = true
-	}
-	if len(types) != 1 || len(object) == 1 {
-		return nil
-	}
-	return []float64{float64(len(object))}
 }
 
 // addString reads text as a list of lines, each perhaps a list between commas or a row of a table.
@@ -188,11 +187,15 @@ func (e *Evidence) addString(key, text string) (all []float64) {
 // addText returns the numbers in the text.
 func (e *Evidence) addText(text string) []float64 {
 	e.hasDates = e.hasDates || dateOrTime().MatchString(text) || timestamp().MatchString(text)
+	if date, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))]); err == nil {
+		e.days = append(e.days, float64(date.Unix()/(24*60*60)))
+	}
 	e.told.WriteString(fold(text) + "\n")
 	e.addWords(text)
 	for _, t := range token().FindAllString(text, -1) {
 		if isID(t) {
 			e.ids[Squeeze(t)], e.ids[Squeeze(zeroPadding().ReplaceAllString(t, "$1"))] = true, true
+			e.shapes[shapeOf(t)] = true
 		}
 	}
 	numbers := numbersOf(text)

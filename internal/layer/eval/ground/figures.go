@@ -28,10 +28,9 @@ var (
 		`|°\s?[CF]?|[kmgt]i?b|(?:kilo|mega|giga)bytes|[kcm]m|k?g|m?l|lbs?|oz|ft|mph|[CF]|(?:kilo)?met(?:er|re)s?|miles?|pounds?|ounces?|inch(?:es)?|feet|gallons?|degrees?|knots)\b`)
 	// rate comes after a figure that may have been converted to another period or unit.
 	rate         = lazy.Regexp(`^(?: \pL+)?(?: per | for each |/\pL| an? (?:second|minute|hour|day|week|month|quarter|year)\b)`)
-	notACount    = lazy.Regexp(`^(?:st|nd|rd|th)\b|^(?:[/–]| in )\d|^:$|^ (?:ways|steps|things|options|reasons)\b`)
+	notACount    = lazy.Regexp(`^(?:st|nd|rd|th|xx)\b|^(?:[/–]| in )\d|^:$|^ (?:ways|steps|things|options|reasons)\b`)
 	percentage   = lazy.Regexp(`^ ?(?:%|percent)`)
-	year         = lazy.Regexp(`^(?:19|20)\d\d$`)
-	timeOfDay    = lazy.Regexp(`(?i)\b(?:at|from|until|to) $`)
+	year         = lazy.Regexp(`^(?:1[6-9]|20)\d\d$`)
 	httpStatus   = lazy.Regexp(`^(?:40[01349]|42[29]|50[0234])\)? (?:error|response|\p{Lu})`)
 	groupsBefore = lazy.Regexp(`(?:\d+\)?[ -]\(?)+$`)
 	groupsAfter  = lazy.Regexp(`^(?:\)?[ -]\(?\d+)+`)
@@ -51,12 +50,16 @@ type figureChecker struct {
 	squeezed string
 	// worked holds the answer's latest figures, from which it may work out more.
 	worked []float64
-	// coversResults is set if the answer quotes the results and leaves out none of their numbers.
-	coversResults bool
+	// stated are all of its figures.
+	stated []figure
 }
 
 func (e *Evidence) newFigureChecker(answer string) *figureChecker {
-	c := &figureChecker{Evidence: e, squeezed: Squeeze(e.told.String()), operands: slices.Clone(e.given)}
+	c := &figureChecker{Evidence: e, squeezed: Squeeze(e.told.String()), operands: slices.Clone(e.given), stated: numbersIn(answer)}
+	// Two dates give the length of a stay or a rental.
+	if days := distinct(e.days); len(days) == 2 {
+		c.operands = append(c.operands, math.Abs(days[0]-days[1]))
+	}
 	keys := slices.Sorted(maps.Keys(e.columns))
 	for _, key := range keys[:min(len(keys), maxOperands)] {
 		column := e.columns[key]
@@ -78,33 +81,34 @@ func (e *Evidence) newFigureChecker(answer string) *figureChecker {
 		c.totals = append(c.totals, sum(e.rows[0]), sum(e.rows[0])/float64(len(e.rows[0])))
 	}
 	c.operands, c.totals = distinct(c.operands), distinct(c.totals)
-	stated := numbersIn(answer)
-	isOmitted := func(n float64) bool { return !slices.ContainsFunc(stated, func(f figure) bool { return f.matches(n) }) }
-	c.coversResults = !slices.ContainsFunc(c.operands, isOmitted) && e.UsesResults(answer)
 	return c
 }
 
-func (c *figureChecker) check(sentence string) []Claim {
+// check reports a figure with no source only if it is given as data: by the words beside it, or
+// as the only figures of a sentence about the results. Others are advice, knowledge or conversions.
+func (c *figureChecker) check(sentence string, isAboutResults func() bool) []Claim {
 	var claims []Claim
 	figures := numbersIn(sentence)
-	mayExplain := c.coversResults || slices.ContainsFunc(figures, func(f figure) bool { return slices.Contains(c.operands, f.value) })
+	hasSource := slices.ContainsFunc(figures, func(f figure) bool { return slices.ContainsFunc(c.operands, f.matches) })
 	for _, f := range figures {
 		isLabel := strings.HasSuffix(f.before, "#")
-		grounded := c.isQuoted(f)
+		grounded, countsRecords := c.isQuoted(f), c.countsRecords(f)
 		switch {
-		case c.countsRecords(f):
+		case countsRecords:
 			grounded = c.isRecordCount(f)
 		case !grounded && c.isUncheckable(f):
 			c.addWorked(f.value)
 			continue
 		case !grounded:
-			grounded = c.isCount(f) || !isLabel && (c.isDerived(f) || !c.namesAField(f) && c.mayBeDerived(f))
+			grounded = c.isCount(f) || !isLabel && (c.isDerived(f) || isMoney(f) && c.isDerived(figure{value: f.value * 100, precision: 1, inCents: true}) ||
+				len(c.fieldsBeside(f)) == 0 && c.mayBeDerived(f))
 		}
-		if !grounded && mayExplain && !c.isGivenAsData(f) {
-			continue
+		isCommon := year().MatchString(f.text) || withinName().MatchString(f.before)
+		if grounded || countsRecords || c.isMarkedAsData(f) || !hasSource && (c.isLookedUp(f) || !isCommon && isAboutResults()) {
+			claims = append(claims, Claim{Number, f.text, grounded})
 		}
-		claims = append(claims, Claim{Number, f.text, grounded})
 		if grounded && !isLabel {
+			hasSource = true
 			c.addWorked(f.value)
 		}
 	}
@@ -112,26 +116,33 @@ func (c *figureChecker) check(sentence string) []Claim {
 }
 
 var (
-	// beforeData and afterData mark a figure as a label, a field's value or an amount.
-	beforeData = lazy.Regexp(`[#$€£¥:|] ?$`)
-	afterData  = lazy.Regexp(`^ ?[%$€£°]|^ [A-Z]{3}\b`)
-	asserts    = lazy.Regexp(`(?i)\b(?:is|are|was|were|has|have|of|at|to|and|by|for|with) $`)
-	// standard comes before the number in a name such as ISO 8859.
-	standard = lazy.Regexp(`\b(?:ISO|IEC|IEEE|RFC|RSA|AES|PEP) $`)
+	// labelled comes before a label, or the value of a field or a cell.
+	labelled = lazy.Regexp(`(?:[#|] ?|: )$`)
+	money    = lazy.Regexp(`[$€£¥] ?\x01|\x01 ?(?:[$€£¥]|USD|EUR|GBP)`)
+	// withinName comes before the number in a name such as ISO 8859 or Net 30.
+	withinName = lazy.Regexp(`\S [(]?\p{Lu}[\pL&]* $`)
 )
 
-// isGivenAsData tells a figure that is offered as the server's from one that only
-// explains another, as in "6543, not the default 5432". Where the answer has all the
-// results' numbers, a further one stands in for none, and may follow from any formula.
-func (c *figureChecker) isGivenAsData(f figure) bool {
-	const minID = 10_000
-	before := prose.Words(f.before)
-	if len(before) == 0 || f.value >= minID || c.namesAField(f) || !c.coversResults && asserts().MatchString(f.before) {
-		return true
+func isMoney(f figure) bool { return money().MatchString(f.before + "\x01" + f.after) }
+
+// isMarkedAsData reports whether a figure is a label, an amount, or in the place of a field's value that the answer lacks.
+func (c *figureChecker) isMarkedAsData(f figure) bool {
+	isStated := func(n float64) bool {
+		return slices.ContainsFunc(c.stated, func(f figure) bool { return f.matches(n) })
 	}
-	noun := before[len(before)-1]
-	return len(noun) > minWordLength && (c.records[stem(noun)] || containsWhole(c.told.String(), noun)) ||
-		beforeData().MatchString(f.before) || afterData().MatchString(f.after) || measure().MatchString(f.after) || plural().MatchString(f.after)
+	const minPhone = 9
+	return labelled().MatchString(f.before) || isMoney(f) || len(f.grouped()) >= minPhone && f.grouped() != Squeeze(f.text) ||
+		slices.ContainsFunc(c.fieldsBeside(f), func(n float64) bool { return !isStated(n) })
+}
+
+// isLookedUp reports whether a figure is too long to be common knowledge, or names a record, as in "invoice 2048".
+func (c *figureChecker) isLookedUp(f figure) bool {
+	return f.value >= 10_000 && !withinName().MatchString(f.before) || f.value >= 1000 && c.endsInOwnNoun(f.before)
+}
+
+// grouped is the digits of the phone or account number of which the figure may be one group.
+func (f figure) grouped() string {
+	return Squeeze(groupsBefore().FindString(f.before) + f.text + groupsAfter().FindString(f.after))
 }
 
 func (c *figureChecker) addWorked(n float64) {
@@ -141,7 +152,7 @@ func (c *figureChecker) addWorked(n float64) {
 // matches reports whether a value rounds to the figure. 184,000 may be 184,250, but 200 is not 249.
 func (f figure) matches(value float64) bool {
 	precision := f.precision
-	for f.value >= 1000 && precision*100 <= f.value && math.Mod(f.value, precision*10) == 0 {
+	for !f.inCents && f.value >= 1000 && precision*100 <= f.value && math.Mod(f.value, precision*10) == 0 {
 		precision *= 10
 	}
 	return math.Abs(value-f.value) <= precision/2+1e-9
@@ -153,35 +164,26 @@ func (c *figureChecker) isQuoted(f figure) bool {
 	isTold := func(n float64) bool {
 		return f.matches(n) || n >= 100 && math.Abs(n/100-f.value) < 0.005 || n < 1 && f.matches(n*100) || f.precision < 1 && n == math.Round(f.value*1000)
 	}
-	// A phone or account number is written in groups.
-	bare, grouped := Squeeze(f.text), Squeeze(groupsBefore().FindString(f.before)+f.text+groupsAfter().FindString(f.after))
+	bare, grouped := Squeeze(f.text), f.grouped()
 	return slices.ContainsFunc(c.numbers, isTold) ||
 		strings.Contains(f.text, ".") && (strings.Contains(c.told.String(), f.text+".") || containsWhole(c.told.String(), f.text) || strings.Contains(c.told.String(), "v"+f.text)) ||
-		len(bare) >= minDigits && (containsWhole(c.told.String(), f.text) || c.isWithinDigits(bare)) ||
+		len(bare) >= minDigits && containsWhole(c.told.String(), f.text) ||
+		(len(bare) >= minPart || withinName().MatchString(f.before)) && strings.Contains(c.told.String(), bare) ||
 		len(grouped) > 2*minDigits && strings.Contains(c.squeezed, grouped) || len(bare) > 2*minDigits && strings.Contains(c.squeezed, bare) ||
 		f.value >= minDerived && containsWhole(c.background.String(), f.text)
 }
 
-// isWithinDigits reports whether the figure is a part of an id, or of a card or phone number.
-func (c *figureChecker) isWithinDigits(part string) bool {
-	const longNumber = 10
-	return strings.Contains(c.squeezed, part) && slices.ContainsFunc(token().FindAllString(c.told.String(), -1), func(t string) bool {
-		return strings.HasSuffix(t, part) && isID(t) || len(t) >= longNumber && !strings.ContainsAny(t, "-_.") && strings.Contains(t, part)
-	})
-}
-
 func (c *figureChecker) isUncheckable(f figure) bool {
-	if rate().MatchString(f.after) && len(c.numbers) > 0 {
-		return true
-	}
-	if unit := measure().FindStringSubmatch(f.after); unit != nil {
+	isRate := rate().MatchString(f.after) && len(c.numbers) > 0
+	if unit := measure().FindStringSubmatch(f.after); unit != nil && !isRate {
 		isDuration, isOtherUnit := unit[1] != "", !c.words[stem(Squeeze(unit[0]))]
 		return isDuration && c.hasDates || isOtherUnit && len(c.numbers) > 0
 	}
-	isIdiom := f.value <= 2 && !digits().MatchString(f.text)
-	const hours = 24
-	isTime := year().MatchString(f.text) && !strings.HasSuffix(f.before, "#") || f.value < hours && timeOfDay().MatchString(f.before)
-	return f.value == 0 || isIdiom || isTime && c.hasDates || inexact().MatchString(f.before) || standard().MatchString(f.before) ||
+	isIdiom := f.value <= 2 && !digits().MatchString(f.text) || (f.value == 100 || f.value == 1000) && len(c.worked) > 0
+	// In any language and time zone, a small number may be a day or an hour.
+	const maxDay = 31
+	isTime := c.hasDates && f.precision == 1 && f.value <= maxDay && !c.isMarkedAsData(f) && !plural().MatchString(f.after)
+	return f.value == 0 || isRate || isIdiom || isTime || inexact().MatchString(f.before) ||
 		notACount().MatchString(f.after) || httpStatus().MatchString(f.text+f.after)
 }
 
@@ -219,18 +221,16 @@ func (c *figureChecker) isRecordCount(f figure) bool {
 func (c *figureChecker) isDerived(f figure) bool {
 	operands := distinct(slices.Concat(c.worked, c.totals, c.operands))
 	if percentage().MatchString(f.after) {
-		return anyPair(operands, operands, func(a, b float64) bool { return f.matches(100*a/b) || f.matches(100*math.Abs(a-b)/b) }) ||
-			anyPair(countsUpTo(c.lengths), distinct(c.lengths), func(a, b float64) bool { return f.matches(100 * a / b) })
+		return anyPair(operands, operands, func(a, b float64) bool { return f.matches(100*a/b) || f.matches(100*math.Abs(a-b)/b) })
 	}
 	matches := f.matches
 	if f.precision == 1 && f.value < minDerived {
 		matches = func(n float64) bool { return math.Abs(n-f.value) < 1e-9 }
 	}
-	inAnyUnit := func(n float64) bool { return matches(n) || n >= 100 && math.Abs(n/100-f.value) < 0.005 }
 	gives := func(a, b float64) bool { return a != b && slices.ContainsFunc(combine(a, b), matches) }
 	for _, column := range c.columns {
 		values := distinct(column)
-		if slices.ContainsFunc(subsetSums(column), inAnyUnit) || anyPair(values, values, func(a, b float64) bool { return matches(a - b) }) {
+		if slices.ContainsFunc(subsetSums(column), matches) || anyPair(values, values, func(a, b float64) bool { return matches(a - b) }) {
 			return true
 		}
 	}
@@ -246,7 +246,7 @@ func (c *figureChecker) isDerived(f figure) bool {
 		first = c.operands
 	}
 	switch {
-	case slices.ContainsFunc(c.totals, inAnyUnit), slices.ContainsFunc(subsetSums(c.worked), matches),
+	case slices.ContainsFunc(c.totals, matches), slices.ContainsFunc(subsetSums(c.worked), matches),
 		anyPair(slices.Concat(first, c.worked), operands, gives), anyPair(c.summaries[:min(len(c.summaries), maxOperands)], c.pages, gives):
 		return true
 	case f.precision == 1 && f.value < minDerived:
@@ -256,29 +256,30 @@ func (c *figureChecker) isDerived(f figure) bool {
 		slices.ContainsFunc(c.rows, func(row []float64) bool { return anyPair(distinct(row), distinct(row), gives) })
 }
 
-// namesAField reports whether the words beside a figure name numbers that the results have.
-func (c *figureChecker) namesAField(f figure) bool {
+// fieldsBeside returns the results' numbers that the words beside a figure name.
+func (c *figureChecker) fieldsBeside(f figure) (values []float64) {
 	const wordsBefore, wordsAfter = 3, 2
 	before, after := prose.Words(f.before), prose.Words(f.after)
 	beside := slices.Concat(before[max(0, len(before)-wordsBefore):], after[:min(len(after), wordsAfter)])
-	for key := range c.columns {
+	for key, column := range c.columns {
 		if words := prose.Words(key); len(words) > 0 && slices.ContainsFunc(beside, func(w string) bool { return stem(w) == stem(words[len(words)-1]) }) {
-			return true
+			values = append(values, column...)
 		}
 	}
-	return false
+	return values
 }
 
 // mayBeDerived is the wider test for a figure that contradicts no field, and so may be anything worked out.
 func (c *figureChecker) mayBeDerived(f figure) bool {
+	isShare := percentage().MatchString(f.after)
 	if len(c.numbers) == 0 {
-		return measure().MatchString(f.after) && len(c.lengths) > 0
+		return (isShare || measure().MatchString(f.after)) && len(c.lengths) > 0
 	}
 	isSmall := f.precision == 1 && f.value < minDerived && len(c.operands) > 1
 	isConverted := func(n float64) bool {
 		return f.matches(100-n) || slices.ContainsFunc([]float64{60, 1000, 1024, 3600}, func(unit float64) bool { return f.matches(n / unit) })
 	}
-	return isSmall || percentage().MatchString(f.after) && len(c.operands) > 1 || slices.ContainsFunc(c.operands, isConverted) ||
+	return isSmall || isShare && (len(c.operands) > 1 || longest(c.lengths) > 1) || slices.ContainsFunc(c.operands, isConverted) ||
 		c.takesTwoSteps(f, slices.Concat(c.worked, c.totals[:min(len(c.totals), maxTwoStepOperands)], c.operands[:min(len(c.operands), maxTwoStepOperands)]))
 }
 
@@ -316,14 +317,6 @@ func anyPair(as, bs []float64, holds func(a, b float64) bool) bool {
 	return slices.ContainsFunc(as, func(a float64) bool {
 		return slices.ContainsFunc(bs, func(b float64) bool { return holds(a, b) })
 	})
-}
-
-func countsUpTo(lengths []float64) []float64 {
-	var counts []float64
-	for n := range int(longest(lengths)) {
-		counts = append(counts, float64(n))
-	}
-	return counts
 }
 
 // distinct returns the first maxOperands different numbers.

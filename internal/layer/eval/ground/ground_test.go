@@ -93,6 +93,9 @@ func TestInventionsAreReported(t *testing.T) {
 		"It was placed by Ines Lindqvist.":     "Ines Lindqvist",
 		"You can ask ines@shop.example.":       "ines@shop.example",
 		"You can track it with TRK-88213.":     "TRK-88213",
+		"ord_1001 is pending. See T-42.":       "T-42",
+		"ord_1001 is pending. Invoice: 2048":   "2048",
+		"ord_1001 is pending. It scored 713.":  "713",
 		"Customer: Zanele":                     "Zanele",
 	} {
 		if got := invented(orders, answer); !slices.Equal(got, []string{want}) {

@@ -1,6 +1,7 @@
 package ground
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -26,9 +27,7 @@ var (
 	// label comes before the value of a field, as in "Owner: " and "the owner is ".
 	label = lazy.Regexp(`(\pL+)(?::|,| is| was) ["“]?$`)
 	// sibling is the name before the last of an enumeration.
-	sibling = lazy.Regexp(`(\p{Lu}\pL+)(?: \pL+)?,? and (?:an? )?$`)
-	// actor follows a full name that is the subject of a sentence.
-	actor    = lazy.Regexp(`^ [a-z]+ed (?:the|it|this|an?)\b`)
+	sibling  = lazy.Regexp(`(\p{Lu}\pL+)(?: \pL+)?,? and (?:an? )?$`)
 	listItem = lazy.Regexp(bullet + `(\pL+)`)
 	asksWho  = lazy.Regexp(`(?i)\bwho(?:m|se)?\b`)
 )
@@ -77,7 +76,7 @@ func (e *Evidence) newNameChecker(answer string) nameChecker {
 	return c
 }
 
-func (c nameChecker) check(sentence string) []Claim {
+func (c nameChecker) check(sentence string, leads bool) []Claim {
 	var claims []Claim
 	sentence = titleWord().ReplaceAllStringFunc(sentence, strings.ToLower)
 	for _, at := range capitalized().FindAllStringIndex(sentence, -1) {
@@ -91,22 +90,22 @@ func (c nameChecker) check(sentence string) []Claim {
 			if c.names[stem(words[0])] {
 				claims = append(claims, Claim{Name, name, true})
 			}
-		case !c.mayRender(words) && c.isInPlaceOfAName(before, sentence[at[1]:], len(words)):
+		case !c.mayRender(words) && c.isInPlaceOfAName(before, sentence[at[1]:], len(words), leads):
 			claims = append(claims, Claim{Name, name, false})
 		}
 	}
 	return claims
 }
 
-func (c nameChecker) isInPlaceOfAName(before, after string, words int) bool {
+func (c nameChecker) isInPlaceOfAName(before, after string, words int, leads bool) bool {
 	field, previous := label().FindStringSubmatch(before), sibling().FindStringSubmatch(before)
 	switch {
 	case before == bullet:
 		return c.listsNames && !word().MatchString(strings.TrimLeft(after, " abcdefghijklmnopqrstuvwxyz"))
-	case before == "":
-		return words > 1 && actor().MatchString(after)
 	case attribution().MatchString(before):
-		return nameEnd().MatchString(after)
+		// One word that is added to a true answer, as in "made by Lenovo", is more often common knowledge.
+		isAskedFor := leads || c.omitsNames || asksWho().MatchString(c.prompt) || c.endsInOwnNoun(before)
+		return nameEnd().MatchString(after) && (words > 1 || isAskedFor)
 	case field != nil && c.keys[stem(field[1])], previous != nil && c.names[stem(previous[1])]:
 		return true
 	default:
@@ -120,7 +119,10 @@ func (c nameChecker) isInPlaceOfAName(before, after string, words int) bool {
 // code spelt out, as Norway is of NO, or a name within a handle, as Lee is in jlee.
 func (c nameChecker) mayRender(words []string) bool {
 	letters := strings.ToUpper(Squeeze(strings.Join(words, "")))
-	spellsOut := func(code string) bool { return code[0] == letters[0] && isSubsequence(code, letters) }
+	spellsOut := func(code string) bool {
+		matches, _ := path.Match(strings.Join(strings.Split(code, ""), "*")+"*", letters) // A code is only letters.
+		return matches
+	}
 	isNew := func(w string) bool {
 		return len(w) < minWordLength || !prose.IsASCII([]string{fold(w)}) || !strings.Contains(c.told.String(), fold(w))
 	}
@@ -129,15 +131,4 @@ func (c nameChecker) mayRender(words []string) bool {
 		initials = append(initials, []rune(w)[0])
 	}
 	return slices.ContainsFunc(c.codes, spellsOut) || len(words) > 1 && c.words[stem(string(initials))] || !slices.ContainsFunc(words, isNew)
-}
-
-func isSubsequence(part, whole string) bool {
-	for _, r := range part {
-		var found bool
-		_, whole, found = strings.Cut(whole, string(r))
-		if !found {
-			return false
-		}
-	}
-	return true
 }

@@ -31,6 +31,8 @@ type figure struct {
 	before, text, after string
 	// precision is the worth of its last digit.
 	precision float64
+	// inCents is set on an amount that was multiplied by 100, whose last zeros are no sign of rounding.
+	inCents bool
 }
 
 // numbersIn finds the numbers in a text, in digits or in English words, without their signs.

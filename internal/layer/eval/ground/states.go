@@ -1,6 +1,7 @@
 package ground
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -49,4 +50,23 @@ func statesNumber(answer string, n float64) bool {
 		const cents = 0.01
 		return f.value == math.Abs(n) || f.precision <= cents && math.Abs(f.value-math.Abs(n)) <= f.precision/2
 	})
+}
+
+var state = lazy.Regexp(`^[a-z_]{4,}$|^[A-Z_]{4,}$`)
+
+// Doubt names what keeps an answer from being a plain copy of the results, or is empty. Unlike Check
+// it accepts no arithmetic. An answer that names a record and none of its states may give a wrong one.
+func (e *Evidence) Doubt(answer string) string {
+	for _, f := range numbersIn(withoutIDs(listMarker().ReplaceAllString(markup.Replace(answer), ""))) {
+		if f.value > 1 && !slices.ContainsFunc(slices.Concat(e.numbers, e.lengths), f.matches) && !containsWhole(e.told.String(), f.text) {
+			return "the number " + f.text
+		}
+	}
+	values := slices.Concat(slices.Collect(maps.Values(e.values))...)
+	states := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !state().MatchString(v) })
+	isStated := func(v string) bool { return States(answer, v) }
+	if len(states) > 0 && !slices.ContainsFunc(states, isStated) && slices.ContainsFunc(values, func(v string) bool { return isID(v) && isStated(v) }) {
+		return "what it says of a record"
+	}
+	return ""
 }
