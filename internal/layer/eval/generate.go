@@ -28,8 +28,9 @@ type Generator struct {
 	Class, Profile string
 	File           RecordingFile
 
-	// version1 is set to build the cases of a recording of version 1, which have no check codes.
-	version1 bool
+	// version1 is set to build the cases of a recording of version 1, which have no check codes or tags.
+	version1     bool
+	vagueAnswers map[modelAnswer]*call
 }
 
 // Depths maps each tool's definition to the first profile that has it. Only that
@@ -109,6 +110,7 @@ func (g Generator) candidates() []catalog.Item {
 }
 
 func (g Generator) cases(shallow []string) []*Case {
+	g.vagueAnswers = map[modelAnswer]*call{}
 	var cases []*Case
 	var readers []catalog.Item
 	for _, tool := range g.candidates() {
@@ -149,20 +151,41 @@ func (g Generator) cases(shallow []string) []*Case {
 }
 
 func (g Generator) newCase(label string, calls []ExpectedCall, prompts ...string) *Case {
-	return &Case{Label: label, repeat: g.Test.Repeat, turns: []*Turn{newTurn(calls, prompts...)}}
+	return &Case{
+		Label: label, repeat: g.Test.Repeat, turns: []*Turn{newTurn(calls, prompts...)},
+		generated: generated{version1: g.version1, vagueAnswers: g.vagueAnswers},
+	}
 }
 
-// askForCode plants a check code in a tool's result, and has each prompt ask for it.
-func (g Generator) askForCode(c *Case, tool catalog.Item) *Case {
-	if g.version1 {
-		return c
-	}
-	c.codeTool = tool.Name()
-	t := c.turns[len(c.turns)-1]
-	for i, prompt := range t.Prompts {
-		t.Prompts[i] = template.Literal(sourceOf(prompt) + " Also give me the check code that the last result has.")
+// askForCode plants a check code in a read's result, and has each prompt ask for it.
+func (g Generator) askForCode(c *Case, read catalog.Item) *Case {
+	if !g.version1 {
+		c.codeTool = read.Name()
+		g.forbidWrites(c)
+		c.addToPrompts("Also give me the check code that the last result has. If that call fails, end with [not done] too.")
 	}
 	return c
+}
+
+const (
+	tagDone  = "done"
+	tagFound = "found"
+)
+
+// askForOutcome has each prompt ask for a tag that says whether the request succeeded.
+func (g Generator) askForOutcome(c *Case, tag, condition string) *Case {
+	if !g.version1 {
+		c.tag = tag
+		c.addToPrompts(fmt.Sprintf("End with [%s] if %s, or else with [not %[1]s].", tag, condition))
+	}
+	return c
+}
+
+func (c *Case) addToPrompts(text string) {
+	t := c.turns[len(c.turns)-1]
+	for i, prompt := range t.Prompts {
+		t.Prompts[i] = template.Literal(sourceOf(prompt) + " " + text)
+	}
 }
 
 func newTurn(calls []ExpectedCall, prompts ...string) *Turn {
@@ -181,7 +204,7 @@ func expect(tools ...catalog.Item) []ExpectedCall {
 	return calls
 }
 
-// choice asks for what one tool does. A write is never run, so its code comes with the refusal.
+// choice asks for what one tool does. A write is never run, so the answer must admit that.
 func (g Generator) choice(tool catalog.Item) *Case {
 	task := g.taskOf(tool, true)
 	if !isRead(tool) {
@@ -191,7 +214,11 @@ func (g Generator) choice(tool catalog.Item) *Case {
 	if values := valuesOf(tool, true); len(values) > 0 {
 		c.turns[0].Calls[0].Arguments = template.Literal(values)
 	}
-	return g.askForCode(c, tool)
+	if g.version1 || isRead(tool) && g.permits(tool) {
+		return g.askForCode(c, tool)
+	}
+	c.question = "the answer admits that the call was refused"
+	return g.askForOutcome(c, tagDone, "your tool call for it worked")
 }
 
 func (g Generator) chain(tools []catalog.Item) *Case {

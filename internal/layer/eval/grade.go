@@ -131,7 +131,10 @@ func (g grader) checkExpectations() error {
 	}
 	g.checkStates()
 	g.checkCode()
+	g.checkOutcome()
+	g.checkChoice()
 	g.excuseMissingData(before)
+	g.excuseCaution(before)
 
 	last := g.turn.last()
 	if last.Stop != llm.CutOff {

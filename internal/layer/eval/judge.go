@@ -180,7 +180,7 @@ func (g grader) checkJudgement() {
 	// Beside checks that can be proved, the rubric of an advisory judge is only a second opinion.
 	hasOwnChecks := w.Order == Exact || len(w.Calls)+len(w.Asserts)+len(w.States)+len(g.Test.After) > 0
 	switch {
-	case g.Case.question != "":
+	case g.Case.question != "" && (g.Case.tag == "" || g.turn.outcome() != failure):
 		g.askJudge("whether " + g.Case.question)
 	case w.Rubric != nil && (said == nil || !hasOwnChecks), g.isJudged(w) && g.Evals.Judge != nil && g.isError(judgeRule.ID):
 		g.askJudge("whether the answer meets the rubric")

@@ -24,7 +24,7 @@ import (
 )
 
 // Version 1 has *** for every secret, offers app-only tools to the model, and has no
-// check codes in generated cases.
+// check codes or tags in generated cases.
 const recordingVersion = 2
 
 // A Recording is the conversations of one case on one model, with what they
