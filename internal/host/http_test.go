@@ -40,6 +40,19 @@ func TestRequestsNameUsAndTheirTrace(t *testing.T) {
 	})
 }
 
+func TestCallsOnASharedSessionHaveTheirOwnTestsTrace(t *testing.T) {
+	t.Parallel()
+	l := suitetest.New(t, suitetest.JSON, suitetest.LegacyWith())
+	results := l.Expect("defaults: {session: shared}\ntests: [{name: a, tool: count}, {name: b, tool: count}]", "passed", "passed")
+	var traces []string
+	for _, request := range l.Received() {
+		if request.Method == "tools/call" {
+			traces = append(traces, strings.Split(request.Header.Get("Traceparent"), "-")[1])
+		}
+	}
+	l.Equal("traces", traces, []string{results[0].TraceID, results[1].TraceID})
+}
+
 func TestEachFormOfAuth(t *testing.T) {
 	t.Parallel()
 	basic := "Basic " + base64.StdEncoding.EncodeToString([]byte("ann:open sesame"))
