@@ -51,7 +51,12 @@ func TestSpellingsOfOneSchemaAreCompatible(t *testing.T) {
 			`{"type":"integer","allOf":[{"minimum":1},{"minimum":0,"maximum":9}]}`,
 		},
 		"negative bounds": {`{"type":"integer","minimum":-2,"maximum":-1}`, `{"type":"integer","minimum":-2.5,"exclusiveMaximum":-0.5}`},
-		"any integer":     {`{"type":"integer"}`, `{"type":"integer","minimum":-9007199254740991,"maximum":9007199254740991}`},
+		"range as enum": {
+			`{"type":"integer","minimum":1,"maximum":3}`, `{"enum":[3,2,1]}`, `{"type":"integer","enum":[1,2,3,4],"exclusiveMaximum":4}`,
+			`{"anyOf":[{"const":1},{"const":2},{"const":3}]}`,
+		},
+		"even or null": {`{"type":["integer","null"],"minimum":-1,"maximum":3,"multipleOf":2}`, `{"enum":[0,2,null]}`},
+		"any integer":  {`{"type":"integer"}`, `{"type":"integer","minimum":-9007199254740991,"maximum":9007199254740991}`},
 		"tuple": {
 			`{` + draft7 + `"type":"array","items":[{"type":"string"},{}],"additionalItems":false}`,
 			`{` + draft7 + `"type":"array","items":[{"type":"string"},true],"maxItems":2}`,
@@ -105,6 +110,8 @@ func TestRespellingHidesNoNarrowing(t *testing.T) {
 		{`{"type":"boolean"}`, `{"const":true}`},
 		{`{"type":"number","exclusiveMinimum":0}`, `{"type":"number","minimum":1}`},
 		{`{"type":"integer","minimum":0}`, `{"type":"integer","exclusiveMinimum":0}`},
+		{`{"type":"integer","minimum":1,"maximum":3}`, `{"enum":[1,3]}`},
+		{`{"enum":[0,1,2]}`, `{"type":"integer","minimum":1,"maximum":2}`},
 		{`{"maximum":1}`, `{` + draft4 + `"maximum":1,"exclusiveMaximum":true}`},
 		{`{"type":"string","nullable":true}`, `{"type":"string"}`},
 		{`{` + draft7 + `"items":[{}]}`, `{"prefixItems":[{}],"items":false}`},

@@ -143,6 +143,7 @@ func (s *schemaDiffer) keywords(at golden.Path, before, after map[string]any) {
 	first := len(s.edits)
 	before, after = s.normalForms(before, after)
 	before, after = s.alignUnions(at, before, after)
+	before, after = alignIntegers(before, after)
 	s.malformed(at, before, after)
 	s.unevaluated(at, before, after)
 	retyped := s.types(at, before, after)
