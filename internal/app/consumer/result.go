@@ -112,6 +112,8 @@ func (c *caseCheck) missing(section, name string, f finding.Finding, pos yamltre
 		c.add(note, pos)
 	case c.server.mayOmit(section):
 		c.add(doubtful(f, "the contract has no "+section+" at all, so ignorePaths may have left them out; if not, --strict makes this an error"), pos)
+	case section == "tools" && c.Client != nil && c.Client.Own:
+		c.add(doubtful(f, "this is fine if the server lists it only for a client like this test's; if not, --strict makes this an error"), pos)
 	default:
 		c.result.checked = true
 		c.add(f, pos)

@@ -28,7 +28,7 @@ func (c *caseCheck) lists() {
 	c.result.checked = c.result.checked || len(c.ForbiddenTools) > 0 && len(c.server.Tools) > 0
 	for _, f := range c.server.tools.Forbidden(c.Test) {
 		if c.mayHaveOtherTools() {
-			f = doubtful(f, "this is fine if the contract is that of another user or profile")
+			f = doubtful(f, "this is fine if the contract is that of another user, client or profile")
 		}
 		c.add(f, c.Pos)
 	}

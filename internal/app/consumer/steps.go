@@ -150,7 +150,7 @@ func (c *caseCheck) call(s *suite.Step, q request) catalog.Item {
 func (c *caseCheck) task(s *suite.Step, q request, tool catalog.Item) {
 	support, why := tool.Text("execution", "taskSupport"), ""
 	switch {
-	case support == "forbidden" && s.Reads(suite.VarTask) && s.Task != nil && *s.Task:
+	case support == "forbidden" && s.Task != nil && *s.Task && slices.ContainsFunc(slices.Concat(s.Asserts, s.Captures), needsTask):
 		c.add(newf("assert", "Tool %s does not run as a task, and the step reads task", tool.Name()).About(tool.Name()), q.pos)
 	case support != "required":
 	case s.Task != nil && !*s.Task:
@@ -163,6 +163,10 @@ func (c *caseCheck) task(s *suite.Step, q request, tool catalog.Item) {
 	if why != "" {
 		c.add(newf("mcp.tool.isError", "Tool %s must be called as a task, and %s", tool.Name(), why).About(tool.Name()), q.pos)
 	}
+}
+
+func needsTask(e suite.Expression) bool {
+	return slices.ContainsFunc(e.References(), func(r expression.Reference) bool { return r.Name == suite.VarTask && r.Field != "" && !r.Optional })
 }
 
 // assertOnTools evaluates an assertion that reads the tool list and nothing else of the server.
@@ -194,7 +198,9 @@ func (c *caseCheck) assertOnTools(assertion suite.Expression) {
 var dependsOnOrder = lazy.Regexp(`\[-?\d|[=!]= *\[|\] *[=!]=|\b(first|last|join|toJSON|string)\(`)
 
 // mayHaveOtherTools reports whether the case's server may list other tools than the one that the contract is of.
-func (c *caseCheck) mayHaveOtherTools() bool { return c.As != nil || len(c.Suite.Profiles) > 1 }
+func (c *caseCheck) mayHaveOtherTools() bool {
+	return c.As != nil || c.Client != nil || len(c.Suite.Profiles) > 1
+}
 
 // typeProblem reports where an expression at pos does not fit an output schema.
 func (c *caseCheck) typeProblem(id string, p expression.TypeProblem, pos yamltree.Pos) {

@@ -53,12 +53,13 @@ type inference struct {
 	// guarded holds the paths whose presence or type the expression has asked about, and so may cope with.
 	guarded  []string
 	problems []TypeProblem
-	// absent holds, for each optional read, the field that the schema lacks.
-	absent map[ast.Node]TypeProblem
+	// absent holds, for each optional read, the field that the schema lacks, and defaulted that for each ??.
+	absent, defaulted map[ast.Node]TypeProblem
 }
 
 func (e *Expression) newInference(lookup func(string) any) (*inference, ast.Node) {
 	in := &inference{source: e.source, lookup: lookup, bound: map[string]any{}, absent: map[ast.Node]TypeProblem{}}
+	in.defaulted = map[ast.Node]TypeProblem{}
 	tree, err := parser.Parse(e.source)
 	if err != nil {
 		return in, nil // A plain path may have a keyword in it.
@@ -232,6 +233,9 @@ func (in *inference) binary(n *ast.BinaryNode) any {
 	case "??":
 		left := in.optional(n.Left)
 		right := in.value(n.Right)
+		if absent, ok := in.absent[n.Left]; ok {
+			in.defaulted[n] = absent
+		}
 		if left == nil {
 			return right
 		}

@@ -50,6 +50,11 @@ func (in *inference) compare(n *ast.BinaryNode, want bool) []TypeProblem {
 	case "<", "<=", ">", ">=":
 		const ordered = jsontype.Number | jsontype.String
 		left, right := in.need(n.Left, ordered), in.need(n.Right, ordered)
+		if absent, ok := in.defaulted[n.Left]; ok {
+			if answer, err := inOrder(n.Operator, in.value(n.Left), in.constant(n.Right)); err == nil && answer != want {
+				return ownedBy(absent)
+			}
+		}
 		if left.Kinds()&ordered != 0 && right.Kinds()&ordered != 0 {
 			in.problems = append(in.problems, in.differ(left, right)...)
 		}
@@ -84,6 +89,9 @@ func (in *inference) equality(n *ast.BinaryNode, wantEqual bool) []TypeProblem {
 		}
 	}
 	left, right := in.value(n.Left), in.value(n.Right)
+	if absent, ok := in.defaulted[n.Left]; ok && isConstant(left) && isConstant(right) && jsonvalue.Equal(left, right) != wantEqual {
+		return ownedBy(absent)
+	}
 	for _, side := range []struct {
 		node  ast.Node
 		other any
@@ -97,7 +105,7 @@ func (in *inference) equality(n *ast.BinaryNode, wantEqual bool) []TypeProblem {
 		}
 	}
 	if wantEqual {
-		if jsontype.Of(left).Owner == "" {
+		if _, isType := left.(jsontype.Type); !isType || jsontype.Of(left).Owner == "" && jsontype.Of(right).Owner != "" {
 			left, right = right, left
 		}
 		return in.unequal(jsontype.Of(left), right)
@@ -115,10 +123,13 @@ func (in *inference) unequal(t jsontype.Type, value any) []TypeProblem {
 	if problems := in.differ(t, other); problems != nil {
 		return problems
 	}
-	if t.Excludes(other) {
-		return ownedBy(TypeProblem{Of: t, Wanted: other.String()})
+	if t.Owner != "" && t.Excludes(other) {
+		return []TypeProblem{{Of: t, Wanted: other.String()}}
 	}
 	var problems []TypeProblem
+	for _, element := range jsonvalue.Array(value) {
+		problems = append(problems, in.unequal(t.Element(), element)...)
+	}
 	for _, name := range jsonvalue.Keys(jsonvalue.Object(value)) {
 		if field, presence := t.Field(name); presence < jsontype.Unknown {
 			problems = append(problems, ownedBy(TypeProblem{Of: t, Field: name, Presence: presence})...)
@@ -157,6 +168,18 @@ func (in *inference) membership(n *ast.BinaryNode, want bool) []TypeProblem {
 	default:
 		return in.unequal(t, element)
 	}
+}
+
+// constant returns a node's value if that is a known number or text, and otherwise nil.
+func (in *inference) constant(node ast.Node) any {
+	if value := in.value(node); isConstant(value) {
+		return value
+	}
+	return nil
+}
+
+func isConstant(value any) bool {
+	return slices.Contains([]string{"boolean", "string", "number"}, jsonvalue.Type(value))
 }
 
 // ownedBy drops the problems that are not about a schema.
