@@ -58,6 +58,7 @@ func TestTests(t *testing.T) {
 		{"tool: gone, client: {sampling: {text: a}}", "warning mcp.tools.contains"},
 		{"tool: gone, skip: later", ""},
 		{"tool: gone, requires: {env: [PLUS]}", "warning mcp.tools.contains"},
+		{"request: {method: tools/call}", ""},
 		{"request: {method: tools/call, params: {name: gone}}, error: true", ""},
 		{"request: {method: tools/call, params: {name: get_order, arguments: {id: 1}}}, assert: result.gone == 1", "arguments.id: want a string\nno result.gone"},
 		{"expectedTools: [get_order, gone], forbiddenTools: [create_*]", "Tool gone is missing\nTool create_order is advertised"},

@@ -52,7 +52,7 @@ func (c *caseCheck) requestOf(s *suite.Step) request {
 	if s.Arguments != nil {
 		q.arguments, q.node = s.Arguments.Outline(c.vars), s.Arguments.Node
 	}
-	if method, _ := q.target.(string); s.Action == suite.SendRequest && actions[method] != "" && jsonvalue.Object(q.arguments) != nil {
+	if method, _ := q.target.(string); s.Action == suite.SendRequest && actions[method] != "" && q.node != nil && jsonvalue.Object(q.arguments) != nil {
 		params, key := jsonvalue.Object(q.arguments), "name"
 		if actions[method] == suite.ReadResource {
 			key = "uri"
