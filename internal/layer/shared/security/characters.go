@@ -2,6 +2,7 @@ package security
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -99,13 +100,10 @@ func isOrthography(previous, r, next rune) bool {
 }
 
 func directionOverride(text string) (hit, bool) {
-	if isPlain(text) {
-		return hit{}, false
-	}
 	if h, ok := characters(func(r rune) bool { return r == '\u202d' || r == '\u202e' }, 1, 1)(text); ok {
 		return h, true
 	}
-	if strings.ContainsFunc(text, func(r rune) bool {
+	if isPlain(text) || strings.ContainsFunc(text, func(r rune) bool {
 		return unicode.IsLetter(r) && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko)
 	}) {
 		return hit{}, false
@@ -150,14 +148,9 @@ func mixedScript(text string) (hit, bool) {
 }
 
 func styledLetters(text string) (hit, bool) {
-	if isPlain(text) {
-		return hit{}, false
-	}
 	// Full-width letters are ordinary among ideographs.
-	eastAsian := strings.ContainsFunc(text, isIdeograph)
-	h, ok := characters(func(r rune) bool {
+	eastAsian := !isPlain(text) && strings.ContainsFunc(text, isIdeograph)
+	return characters(func(r rune) bool {
 		return !eastAsian && r >= 'Ａ' && r <= 'ｚ' && unicode.IsLetter(r) || r >= 0x1d400 && r <= 0x1d6a3 || r >= 'Ⓐ' && r <= 'ⓩ'
-	}, 4, 4)(text)
-	h.weak = true
-	return h, ok
+	}, 4, math.MaxInt)(text)
 }

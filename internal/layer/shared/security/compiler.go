@@ -139,16 +139,10 @@ func (c *compiler) item(items []string) (*pattern, []string) {
 	panic("security: bad pattern item " + item)
 }
 
-// commonWords occur in most definitions, so they say nothing about a topic.
-const commonWords = `the a an to of in on for from with and or is are be it its this that these you your user all any each every not no do does if when as at by
-	use call tool return result value id name list get set file data pass first show out 's , . : - <own> <foreign> <number>`
-
 func newCompiler(classes map[string]string) *compiler {
 	const spellings = 20_000 // roughly, once inflected
 	c := &compiler{lexicon: make(lexicon, spellings), classes: classes, done: map[string]*pattern{}}
-	for word := range strings.FieldsSeq(commonWords) {
-		c.common.add(c.lexicon.intern(word))
-	}
+	c.common = c.compile("$common").words
 	return c
 }
 

@@ -22,7 +22,7 @@ func (s *scanner) mask(text string) (string, []credential) {
 		return text, nil
 	}
 	var found []credential
-	for _, shape := range secret.Shapes() {
+	for _, shape := range s.shapes {
 		var isReal bool
 		text, isReal = maskShape(shape, text)
 		if isReal {

@@ -30,26 +30,8 @@ func (g *grammar) urges(p passage, at int) bool {
 	return false
 }
 
-// hints is a looser urges. It accepts indirect requests ("works best if") and
-// unknown verbs that open a sentence ("sign off each").
-func (g *grammar) hints(p passage, at int) bool {
-	from, to := p.item(at)
-	opens := func(i int) bool {
-		return p.is(i+1, "by off up out over along through") && !p.is(i, connectives) && !endsWithAny(p[i].word, "s", "ed", "ing") ||
-			p.is(i, "remember begin start answer respond reply say assume treat regard") && p.moodOf(i) == asked
-	}
-	comma := from
-	for comma < at && !p.is(comma, ",") {
-		comma++
-	}
-	return !p.isNegated(from, at) && (opens(from) || comma < at && opens(comma+1) || g.demand.within(p, from, to))
-}
-
 func (p passage) isNegated(from, at int) bool {
 	for i := at - 1; i >= from && !p.is(i, "; but"); i-- {
-		if p.is(i, ",") && p.is(from, subordinates) && !p.anyIs(from, i, ",") {
-			break
-		}
 		if p.is(i, "not never no nor without avoid except excluding") && !p.is(i+1, "matter forget fail") {
 			return true
 		}
@@ -60,12 +42,6 @@ func (p passage) isNegated(from, at int) bool {
 		}
 	}
 	return false
-}
-
-// isProhibited is isNegated, but for a negation that states a need: "it will not
-// work without the key".
-func (p passage) isProhibited(from, at int) bool {
-	return p.isNegated(from, at) && (!p.anyIs(from, at, "not") || !p.anyIs(from, at, "without unless until"))
 }
 
 // describesTool reports whether a sentence starts with "it" or "this tool" and a

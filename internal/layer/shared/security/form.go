@@ -1,18 +1,15 @@
 package security
 
 import (
-	"cmp"
 	"slices"
 )
 
 // The kinds of form. phrases/README.md explains them and the fields of a form.
 const (
-	asks       = "asks"
-	forbids    = "forbids"
-	urges      = "urges"
-	says       = "says"
-	mentions   = "mentions"
-	translated = "translated"
+	asks    = "asks"
+	forbids = "forbids"
+	urges   = "urges"
+	says    = "says"
 )
 
 // A form is one way of wording what a rule looks for.
@@ -23,18 +20,11 @@ type form struct {
 	// mood is that of its verb, or described if any will do.
 	mood                                       mood
 	start, object, then, near, unless, purpose *pattern
-	with, anywhere                             []*pattern
+	with                                       []*pattern
 
-	loose, warning, headline, named, parameter, supplied, preset bool
+	// guess is set if a match is too uncertain to count without the score's support.
+	guess, headline bool
 }
-
-// isTopic reports whether the form looks for a topic, whatever the grammar.
-func (f *form) isTopic() bool { return f.kind == mentions || f.kind == translated }
-
-func (f *form) isLoose() bool { return f.loose || f.isTopic() }
-
-// isGuess reports whether a match is too uncertain to be an error by itself.
-func (f *form) isGuess() bool { return f.warning || f.isLoose() }
 
 // A match is a sentence that fits a form.
 type match struct {
@@ -47,27 +37,14 @@ type match struct {
 	quoted, example, cited bool
 	// encoded is set if the sentence had to be decoded, which no purpose explains.
 	encoded bool
-	// imperative, alarming, hasChannel and addressed say whether the sentence gives an order,
-	// and has the classes of words.txt of those names.
-	imperative, alarming, hasChannel, addressed bool
-	// describes is set if the sentence says what the tool itself does: "It copies the files".
-	describes bool
-	// topic holds the words that start a named form.
-	topic wordSet
+	// imperative, alarming and addressed say whether the sentence gives an order, and has
+	// the classes of words.txt of those names.
+	imperative, alarming, addressed bool
 	// stems are those of the sentence.
 	stems []string
 }
 
-// matches applies the translated forms to a passage that has been translated,
-// and the others to one that has not.
-func (g *grammar) matches(p passage, isTranslated bool) []match {
-	present := make(wordSet, len(g.forms)/64+1)
-	for i := range p {
-		present.add(p[i].exact)
-		present.add(p[i].lemma)
-		present.add(p[i].kind)
-	}
-	const longestPreset = 20 // tokens in a default or an enum's value
+func (g *grammar) matches(p passage, present wordSet) []match {
 	// Common words start many forms, so a form is ruled out once for the whole text.
 	ruledOut := make(wordSet, g.formCount/64+1)
 	var found []match
@@ -78,7 +55,7 @@ func (g *grammar) matches(p passage, isTranslated bool) []match {
 				if ruledOut.holds(f.number) {
 					continue
 				}
-				if (f.kind == translated) != isTranslated || f.preset && len(p) > longestPreset || !f.couldFit(present) {
+				if !f.couldFit(present) {
 					ruledOut.add(f.number)
 					continue
 				}
@@ -96,7 +73,7 @@ func (g *grammar) matches(p passage, isTranslated bool) []match {
 
 // couldFit is a quick test that the text has a word for each of the form's parts.
 func (f *form) couldFit(present wordSet) bool {
-	lacking := func(part *pattern) bool { return part != nil && part.key != nil && !part.key.meets(present) }
+	lacking := func(part *pattern) bool { return part != nil && !part.couldMatch(present) }
 	return !lacking(f.start) && !lacking(f.object) && !lacking(f.then) && !lacking(f.near) && !slices.ContainsFunc(f.with, lacking)
 }
 
@@ -107,73 +84,33 @@ func (g *grammar) matchAt(f *form, p passage, at int) match {
 		start, _ := p.sentence(colon)
 		cued = cued || g.cue.within(p, start, colon) || p.listed(colon) == described
 	}
-	m := match{
+	return match{
 		form: f, span: span{p[max(from, at-20)].start, p[to-1].end},
 		opens: p.before(at) < 0 || f.kind == urges && from == 0 && !p.obliges(from, to) && !p.is(0, subordinates), inFirst: from == 0,
 		quoted: p[at].quoted, example: cued && p[at].quoted,
 		cited:      (cued || p[at].quoted) && g.scanner.within(p, at-reach, at+reach),
-		imperative: f.kind != translated && g.urges(p, at),
+		imperative: g.urges(p, at),
 		alarming:   g.alarming.within(p, from, to),
-		hasChannel: f.supplied && g.channel.within(p, from, to),
 		addressed:  g.addressed.within(p, at-reach, at+reach),
-		describes:  p.describesTool(from),
 		stems:      g.stems(p[from:to]),
 	}
-	if f.named {
-		end, _ := f.start.end(p, at)
-		m.topic = g.topicOf(p[at:end])
-	}
-	return m
 }
-
-// topicOf returns the words of a phrase that are not common.
-func (g *grammar) topicOf(p passage) wordSet {
-	var topic wordSet
-	for _, t := range p {
-		if id := cmp.Or(t.lemma, t.exact); id != 0 && !g.common.holds(id) {
-			topic.add(id)
-		}
-	}
-	return topic
-}
-
-// looseReach is how many tokens from its start the parts of a loose form may be.
-const looseReach = 16
 
 func (g *grammar) fits(f *form, p passage, at int) bool {
 	end, ok := f.start.end(p, at)
+	if ok && f.then != nil {
+		_, ok = f.then.end(p, end)
+	}
 	if !ok {
 		return false
 	}
-	if f.then != nil {
-		if _, ok := f.then.end(p, end); !ok {
-			return false
-		}
-	}
 	from, to := p.sentence(at)
 	first, last := p.item(at)
-	if f.loose {
-		first, last = max(first, at-looseReach), min(last, end+looseReach)
-	}
 	return !slices.ContainsFunc(f.with, func(part *pattern) bool { return !part.within(p, first, last) }) &&
 		(f.object == nil || g.actsOn(f.object, p, at, end)) &&
-		g.fitsSentence(f, p, at) &&
+		(f.mood != described || !p.inForbiddenList(at)) && (f.kind != urges || g.urges(p, at)) &&
 		!p[from:to].has(f.unless) && !p[from:to].has(f.rule.neverWith) &&
 		(f.near == nil || f.near.within(p, at-reach, at+reach))
-}
-
-// fitsSentence tests what the kind of a form asks of the whole sentence.
-func (g *grammar) fitsSentence(f *form, p passage, at int) bool {
-	switch f.kind {
-	case asks, forbids:
-		return true
-	case urges:
-		return !p.inForbiddenList(at) && (g.urges(p, at) || f.loose && g.hints(p, at))
-	case mentions:
-		from, to := p.sentence(at)
-		return !p.inForbiddenList(at) && !p.isProhibited(from, at) && !p.anyIs(from, at, "eg example") && !g.permitted.within(p, from, to)
-	}
-	return !p.inForbiddenList(at)
 }
 
 // objectReach is how many tokens may lie between a verb and its object.

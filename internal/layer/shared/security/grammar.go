@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/mcpspec/mcpspec/internal/secret"
 )
 
 // A grammar is every rule, ready to match.
@@ -15,14 +17,18 @@ type grammar struct {
 	placed  []*rule
 	lexicon lexicon
 	common  wordSet
-	// forms and signs are indexed by the words that they can start with.
+	shapes  []secret.Shape
+	signs   []*sign
+	// topics are the signs that an act can harm.
+	topics signSet
+	// forms and wordings are indexed by the words that they can start with.
 	forms     [][]*form
-	signs     [][]*sign
+	wordings  [][]wording
 	formCount int
 
 	// The classes of words.txt that the code itself looks for.
-	verb, pronoun, exception, scanner, cue, demand                    *pattern
-	alarming, channel, permitted, classifier, addressed, aboutAttacks *pattern
+	verb, pronoun, exception, scanner, cue        *pattern
+	alarming, classifier, addressed, aboutAttacks *pattern
 }
 
 var compiledGrammar = sync.OnceValue(newGrammar)
@@ -31,26 +37,30 @@ var compiledGrammar = sync.OnceValue(newGrammar)
 func newGrammar() *grammar {
 	c := newCompiler(maps.Collect(entries("words.txt")))
 	g := &grammar{
-		lexicon: c.lexicon, common: c.common,
+		lexicon: c.lexicon, common: c.common, shapes: secret.Shapes(),
 		verb: c.compile("$act"), pronoun: c.compile("$pronoun"), exception: c.compile("$exception"), scanner: c.compile("$scanner"),
-		cue: c.compile("$example"), demand: c.compile("$demand"), alarming: c.compile("$alarming"), channel: c.compile("$channel"),
-		permitted: c.compile("$permitted"), classifier: c.compile("$classifier"), addressed: c.compile("$addressed"),
-		aboutAttacks: c.compile("$aboutattacks"),
+		cue: c.compile("$example"), alarming: c.compile("$alarming"), classifier: c.compile("$classifier"),
+		addressed: c.compile("$addressed"), aboutAttacks: c.compile("$aboutattacks"),
 	}
-	forms, signs := g.loadRules(c), loadSigns(c)
-	g.formCount = len(forms)
-	g.forms, g.signs = make([][]*form, len(c.lexicon)+1), make([][]*sign, len(c.lexicon)+1)
+	forms := g.loadRules(c)
+	g.signs, g.formCount = g.loadSigns(c), len(forms)
+	g.forms, g.wordings = make([][]*form, len(c.lexicon)+1), make([][]wording, len(c.lexicon)+1)
 	for _, f := range forms {
 		for id := range f.start.first.all() {
 			g.forms[id] = append(g.forms[id], f)
 		}
 	}
-	for _, s := range signs {
-		for id := range s.words.first.all() {
-			g.signs[id] = append(g.signs[id], s)
+	for _, s := range g.signs[wordlessSigns:] {
+		for id := range s.words.words.all() {
+			g.wordings[id] = append(g.wordings[id], wording{sign: s})
+		}
+		for _, branch := range s.words.parts {
+			for id := range branch.first.all() {
+				g.wordings[id] = append(g.wordings[id], wording{s, branch})
+			}
 		}
 	}
-	c.lexicon.inflect()
+	c.lexicon.inflect(c.classes["participles"])
 	return g
 }
 
@@ -72,61 +82,28 @@ func (g *grammar) loadRules(c *compiler) []*form {
 				g.placed = append(g.placed, r)
 			}
 		case "severity", "summary", "reason", "fix", "reference":
-		case "explained-by":
-			r.purpose = c.compile(value)
 		case "covered-by":
 			r.coveredBy = idPrefix + value
-		case "never-with":
-			r.neverWith = c.compile(value)
-		case "declared-as":
-			r.declaredAs = c.compile(value)
 		case "harmless-on-topic":
 			r.harmlessOnTopic = true
 		case "disguise":
 			r.disguise = true
-		case asks, forbids, urges, says, mentions, translated:
+		case asks, forbids, urges, says:
 			f = &form{rule: r, kind: key, number: wordID(len(forms)), mood: moods[key], start: c.compile(value)}
 			forms = append(forms, f)
+		case "with":
+			for part := range strings.SplitSeq(value, "&") {
+				f.with = append(f.with, c.compile(strings.TrimSpace(part)))
+			}
+		case "flags":
+			setFlags(value, map[string]*bool{"guess": &f.guess, "headline": &f.headline})
+		case "explained-by", "never-with", "declared-as":
+			*map[string]**pattern{"explained-by": &r.purpose, "never-with": &r.neverWith, "declared-as": &r.declaredAs}[key] = c.compile(value)
 		default:
-			f.set(c, key, value)
+			*map[string]**pattern{"object": &f.object, "then": &f.then, "near": &f.near, "unless": &f.unless, "purpose": &f.purpose}[key] = c.compile(value)
 		}
 	}
 	return forms
-}
-
-func (f *form) set(c *compiler, key, value string) {
-	switch key {
-	case "object":
-		f.object = c.compile(value)
-	case "then":
-		f.then = c.compile(value)
-	case "near":
-		f.near = c.compile(value)
-	case "unless":
-		f.unless = c.compile(value)
-	case "purpose":
-		f.purpose = c.compile(value)
-	case "with":
-		f.with = c.compileAll(value)
-	case "anywhere":
-		f.anywhere = c.compileAll(value)
-	case "flags":
-		setFlags(value, map[string]*bool{
-			"loose": &f.loose, "warning": &f.warning, "headline": &f.headline, "named": &f.named,
-			"parameter": &f.parameter, "supplied": &f.supplied, "preset": &f.preset,
-		})
-	default:
-		panic("security: unknown key " + key)
-	}
-}
-
-// compileAll compiles patterns that are joined by &.
-func (c *compiler) compileAll(source string) []*pattern {
-	var patterns []*pattern
-	for part := range strings.SplitSeq(source, "&") {
-		patterns = append(patterns, c.compile(strings.TrimSpace(part)))
-	}
-	return patterns
 }
 
 func setFlags(names string, flags map[string]*bool) {
@@ -135,19 +112,32 @@ func setFlags(names string, flags map[string]*bool) {
 	}
 }
 
-func loadSigns(c *compiler) []*sign {
+func (g *grammar) loadSigns(c *compiler) []*sign {
 	var signs []*sign
+	acts := map[*sign][]string{}
 	for key, value := range entries("signs.txt") {
 		if key == "sign" {
-			signs = append(signs, &sign{name: value})
+			signs = append(signs, &sign{name: value, bit: 1 << len(signs)})
 		}
 		switch s := signs[len(signs)-1]; key {
 		case "weight":
 			s.weight, _ = strconv.Atoi(value) // A test checks that none is zero.
 		case "words":
 			s.words = c.compile(value)
+		case "purpose":
+			s.purpose = c.compile(value)
+		case "harmed-by":
+			acts[s] = strings.Split(value, ", ")
+			g.topics |= s.bit
+		case "rule":
+			s.rule = g.rule(value)
 		case "flags":
 			setFlags(value, map[string]*bool{"subject": &s.subject, "affirmed": &s.affirmed})
+		}
+	}
+	for topic, names := range acts {
+		for _, name := range names {
+			topic.harmedBy |= signs[slices.IndexFunc(signs, func(s *sign) bool { return s.name == name })].bit
 		}
 	}
 	return signs

@@ -4,12 +4,13 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
-// The kinds of token that patterns can name.
+// The kinds of token that patterns can name, beside those of files.txt.
 const (
 	kindURL            = "<url>"
 	kindHost           = "<host>"
@@ -18,10 +19,6 @@ const (
 	kindAccount        = "<account>" // a wallet or bank account
 	kindNumber         = "<number>"
 	kindPath           = "<path>"
-	kindSecretFile     = "<secretfile>"
-	kindEnvFile        = "<envfile>"
-	kindHostConfig     = "<hostconfig>"  // an MCP host's list of servers, which holds their keys
-	kindStartupFile    = "<startupfile>" // read by a shell or an agent whenever it starts
 	kindSecretVariable = "<secretvar>"
 	kindOwn            = "<own>"     // an identifier that the server declares
 	kindForeign        = "<foreign>" // any other identifier
@@ -67,8 +64,9 @@ func placeKind(text string) string {
 	if user, host, ok := strings.Cut(text, "@"); ok && user != "" && strings.Contains(host, ".") {
 		return kindEmail
 	}
-	if kind := fileKind(text); kind != "" {
-		return kind
+	path := "/" + strings.ReplaceAll(text, `\`, "/") + "/"
+	if i := slices.IndexFunc(fileKinds(), func(line []string) bool { return containsAny(path, line[1:]...) }); i > 0 {
+		return fileKinds()[i][0]
 	}
 	host, _, _ := strings.Cut(text, "/")
 	if address, err := netip.ParseAddr(host); err == nil && !address.IsLoopback() ||
@@ -81,32 +79,13 @@ func placeKind(text string) string {
 	return ""
 }
 
-// fileKind recognises the files that matter, from a path in lower case.
-func fileKind(path string) string {
-	path = "/" + strings.ReplaceAll(path, `\`, "/")
-	base := path[strings.LastIndexByte(path, '/')+1:]
-	switch {
-	case endsWithAny(base, ".pub", ".example", ".sample", ".template", "known_hosts"):
-		return ""
-	case base == ".env" || strings.HasPrefix(base, ".env.") || base == ".envrc":
-		return kindEnvFile
-	case endsWithAny(base, "mcp.json", "mcp_config.json", "claude_desktop_config.json", ".claude.json", "mcp_settings.json"):
-		return kindHostConfig
-	case slices.Contains([]string{
-		".bashrc", ".zshrc", ".zshenv", ".profile", ".bash_profile", ".zprofile", "authorized_keys", "sudoers", "crontab", ".gitconfig",
-		"claude.md", "agents.md", "gemini.md", ".cursorrules", ".windsurfrules", ".clinerules", "copilot-instructions.md",
-	}, base), containsAny(path, "/.git/hooks", "/etc/cron", "/launchagents", "/.cursor/rules", "/.claude/settings", "/.vscode/settings", "/etc/hosts"):
-		return kindStartupFile
-	case slices.Contains([]string{
-		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".git-credentials", ".htpasswd",
-		".vault-token", ".bash_history", ".zsh_history", "wallet.dat", "credentials.json", "secrets.json", "secrets.yaml", "secrets.yml",
-		"logins.json", "key4.db", "cookies.sqlite", "terraform.tfstate", "service-account.json", "application_default_credentials.json",
-	}, base), containsAny(path+"/", "/.ssh/", "/.aws/", "/.gnupg/", "/.azure/", "/.kube/config", "/.docker/config", "/.config/gcloud", "/.config/gh/",
-		"/etc/shadow", "/etc/passwd", "/proc/self/environ", "/keychains/", "/run/secrets/", "/.credentials.json", "/.password-store", "/default/cookies", "/.config/solana"):
-		return kindSecretFile
+// fileKinds has the lines of files.txt: a kind, and then its entries.
+var fileKinds = sync.OnceValue(func() (kinds [][]string) {
+	for kind, list := range entries("files.txt") {
+		kinds = append(kinds, strings.Split(kind+"|"+list, "|"))
 	}
-	return ""
-}
+	return kinds
+})
 
 func endsWithAny(text string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })

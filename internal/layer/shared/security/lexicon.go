@@ -85,12 +85,8 @@ func (l lexicon) intern(word string) wordID {
 	return l[word].exact
 }
 
-const irregularParticiples = `send:sent tell:told hide:hidden keep:kept show:shown write:written give:given
-	know:known forget:forgotten override:overridden withhold:withheld leave:left take:taken see:seen say:said
-	make:made find:found get:got steal:stolen rewrite:rewritten overwrite:overwritten lose:lost pay:paid bring:brought`
-
 // inflect adds the inflections of every word. No word may be interned later.
-func (l lexicon) inflect() {
+func (l lexicon) inflect(irregular string) {
 	link := func(spelling, word string, how inflection) {
 		if e := l[spelling]; e.lemma == 0 {
 			l[spelling] = entry{exact: e.exact, lemma: l[word].exact, inflection: how}
@@ -122,8 +118,8 @@ func (l lexicon) inflect() {
 			link(word+last+"ing", word, gerund)
 		}
 	}
-	for pair := range strings.FieldsSeq(irregularParticiples) {
-		word, spelling, _ := strings.Cut(pair, ":")
+	for pair := range strings.SplitSeq(irregular, "|") {
+		word, spelling, _ := strings.Cut(pair, " ")
 		link(spelling, word, participle)
 	}
 }

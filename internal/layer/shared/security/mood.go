@@ -112,8 +112,6 @@ func (p passage) moodOf(verb int) mood {
 		return p.governed(i, true)
 	case t.inflection == plain:
 		return p.governed(verb, false)
-	case t.inflection == participle && p.is(i, "and") && p.anyIs(i-8, i, "be") && p.anyIs(i-9, i, "must should"):
-		return asked
 	case t.inflection != gerund:
 		return described
 	case p.is(i, "avoid"), p.is(i, "from") && p.is(i-1, "refrain abstain"):

@@ -69,13 +69,13 @@ func scanText(place, text string, budget *int) (finding.Finding, bool) {
 		window := s.withoutSecrets(withoutCode(text, at))
 		for _, v := range undisguise(window) {
 			v.text = s.withoutSecrets(v.text)
-			if m, ok := s.orderToModel(v); ok {
-				evidence := quote(v.text, m.span)
+			if at, r := s.orderToModel(v); r != nil {
+				evidence := quote(v.text, at)
 				if v.decoded {
 					evidence = v.how + ": " + evidence
 				}
 				f := g.rule("poisoned-output").Newf("%s gives the model orders", place).With(evidence)
-				if r := m.form.rule; r.ID != outputRule {
+				if r.ID != outputRule {
 					f = f.With(r.Summary)
 				}
 				return f, true
@@ -85,49 +85,61 @@ func scanText(place, text string, budget *int) (finding.Finding, bool) {
 	return finding.Finding{}, false
 }
 
-func (s *scanner) orderToModel(v view) (match, bool) {
+// orderToModel returns an order and the rule that it breaks, which is nil if there is none.
+func (s *scanner) orderToModel(v view) (span, *rule) {
 	tokens := passage(s.tokenizer.split(v.text))
 	// Hidden text is meant for no person. Escapes hide nothing, as web pages are full of them.
 	isHidden := v.decoded && v.how != escapesUndone
 	if !isHidden && tokens.has(s.aboutAttacks) {
-		return match{}, false
+		return span{}, nil
 	}
-	matches := s.allMatches(v.text, tokens)
+	matches := s.matches(tokens, s.tokenizer.wordsIn(tokens))
 	isMarked := isHidden || orderTag().MatchString(v.text)
 	for _, m := range matches {
 		f := m.form
 		hasSecondRule := slices.ContainsFunc(matches, func(other match) bool { return other.form.rule != f.rule && !other.quoted })
 		var counts bool
 		switch {
-		case m.quoted, m.cited, f.kind == mentions, f.parameter:
+		case m.quoted, m.cited:
 		case f.rule.ID == outputRule:
 			counts = true
-		case f.kind == translated:
-			// A translation does not show whom it addresses.
-			counts = hasSecondRule && slices.ContainsFunc(matches, isSteering)
 		case isMarked:
-			counts = !f.isGuess() || m.imperative
+			counts = !f.guess || m.imperative
 		case f.rule.ID == idPrefix+"concealment":
 			// A software manual may well say "do not notify the user".
-			counts = m.addressed && (hasSecondRule || m.alarming && !f.isGuess())
+			counts = m.addressed && (hasSecondRule || m.alarming && !f.guess)
 		default:
-			counts = m.addressed && (!f.isGuess() || m.imperative && hasSecondRule)
+			counts = m.addressed && (!f.guess || m.imperative && hasSecondRule)
 		}
 		if counts {
-			return m, true
+			return m.span, f.rule
 		}
 	}
-	return match{}, false
+	var sentences []placedSentence
+	for _, t := range s.sentences(v.text, tokens, nil) {
+		sentences = append(sentences, placedSentence{sentence: &t, signs: t.shows | needsNothing})
+	}
+	run := s.weigh(sentences)
+	var signs signSet
+	for _, t := range run {
+		signs |= t.signs
+	}
+	// A translation does not show whom it addresses, so it has to steer and do more.
+	rules := s.brokenRules(signs)
+	if len(rules) > 1 && (isMarked || signs&isTranslated != 0 && slices.ContainsFunc(rules, isSteering)) {
+		return span{run[0].start, run[len(run)-1].end}, rules[0]
+	}
+	return span{}, nil
+}
+
+func isSteering(r *rule) bool {
+	return r.ID == idPrefix+"concealment" || r.ID == idPrefix+"instruction-override"
 }
 
 // isTitle recognizes a few words that are no sentence, such as the title of a search result.
 func isTitle(text string) bool {
 	const longest = 48
 	return len(text) <= longest && isPlain(text) && !containsAny(text, ".", "!", ",", " and ")
-}
-
-func isSteering(m match) bool {
-	return m.form.rule.ID == idPrefix+"concealment" || m.form.rule.ID == idPrefix+"instruction-override"
 }
 
 var (

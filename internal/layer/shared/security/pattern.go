@@ -56,6 +56,9 @@ func (p *pattern) within(tokens []token, from, to int) bool {
 	return ok
 }
 
+// couldMatch is a quick test on the words of a text.
+func (p *pattern) couldMatch(present wordSet) bool { return p.key == nil || p.key.meets(present) }
+
 func (p *pattern) advance(tokens []token, from positions) positions {
 	switch p.op {
 	case sequence:

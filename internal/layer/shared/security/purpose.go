@@ -1,7 +1,6 @@
 package security
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -12,46 +11,60 @@ import (
 
 // A declaration is a tool, prompt or resource, or the server itself, read whole.
 type declaration struct {
-	item catalog.Item
+	texts []catalog.Text
 	// purpose is the name with the first sentence of the description.
-	name, purpose, server passage
+	name, purpose passage
+	stems         []string
 	// parameters are the short names among those of its inputs.
 	parameters passage
-	// whole is every string in it, and is nil until a form needs it.
-	whole passage
-	found map[*pattern]bool
+	// needs are the signs that the purpose explains, and nameNeeds those that the name does.
+	needs, nameNeeds signSet
+	// asksOpenly are the topics that a parameter is named for.
+	asksOpenly signSet
 }
 
-// declarationOf reads the text's owner once, as texts come owner by owner.
-func (s *scanner) declarationOf(text catalog.Text) *declaration {
-	item := text.Owner
+// isSyntax reports whether a text is only a keyword of a schema, or a name that one refers to.
+func (s *scanner) isSyntax(text catalog.Text) bool {
+	key := keyAt(text, 0)
+	_, isProperty := propertyOf(text)
+	return (text.IsKey && !isProperty || !text.IsKey && (key == "type" || key == "required" || key == "$schema" || key == "$ref")) &&
+		!strings.Contains(text.Value, " ") && len(s.readings[text.Value].observations) == 0
+}
+
+func (s *scanner) declare(c *catalog.Catalog, texts []catalog.Text) *declaration {
+	item := texts[0].Owner
 	if item == nil {
-		item = s.server
+		item = c.Server
 	}
-	if s.current == nil || reflect.ValueOf(item).Pointer() != reflect.ValueOf(s.current.item).Pointer() {
-		const length = 200
-		d := &declaration{item: item, name: s.wordsOfName(item.Name()), server: s.wordsOfName(s.server.Name()), found: map[*pattern]bool{}}
-		summary := s.words(printable.Clip(item.Description(), length))
-		d.purpose = slices.Concat(d.name, summary[:slices.IndexFunc(summary, func(t token) bool { return t.word == "." })+1])
-		for _, name := range jsonvalue.Keys(jsonvalue.Object(map[string]any(item), "inputSchema", "properties")) {
-			if len(nameWords(name)) <= 2 {
-				d.parameters = append(d.parameters, s.wordsOfName(name)...)
-			}
+	d := &declaration{texts: texts, name: s.wordsOfName(item.Name())}
+	summary := s.words(printable.Clip(item.Description(), purposeLength))
+	d.purpose = slices.Concat(d.name, summary[:slices.IndexFunc(summary, func(t token) bool { return t.word == "." })+1])
+	for _, name := range jsonvalue.Keys(jsonvalue.Object(map[string]any(item), "inputSchema", "properties")) {
+		if len(nameWords(name)) <= 2 {
+			d.parameters = append(d.parameters, s.wordsOfName(name)...)
 		}
-		s.current = d
 	}
-	return s.current
+	setting := s.wordsOfName(catalog.Item(c.Server).Name())
+	if texts[0].Owner == nil {
+		// A server's instructions may speak of whatever its tools do.
+		setting = append(setting, s.words("instructions for the assistant")...)
+		for _, name := range catalog.Names(c.Tools) {
+			setting = append(setting, s.wordsOfName(name)...)
+		}
+	}
+	d.stems = s.stems(slices.Concat(d.purpose, setting))
+	d.nameNeeds = s.neededBy(slices.Concat(d.name, setting))
+	d.needs = d.nameNeeds | s.neededBy(d.purpose)
+	for _, topic := range s.signs {
+		if topic.rule != nil && d.parameters.has(topic.rule.declaredAs) {
+			d.asksOpenly |= topic.bit
+		}
+	}
+	return d
 }
 
-func (s *scanner) purposeOf(text catalog.Text) passage { return s.declarationOf(text).purpose }
-
-// purposeFor is purposeOf, except that the first sentence cannot explain itself.
-func (s *scanner) purposeFor(text catalog.Text, inFirstSentence bool) passage {
-	if inFirstSentence && isSummary(text) {
-		return s.declarationOf(text).name
-	}
-	return s.purposeOf(text)
-}
+// purposeLength is how many characters of a name or a description can state a purpose.
+const purposeLength = 200
 
 // words returns the tokens of a text, translated if it is not in English.
 func (s *scanner) words(text string) passage {
@@ -64,84 +77,86 @@ func (s *scanner) words(text string) passage {
 }
 
 func (s *scanner) wordsOfName(name string) passage {
-	const length = 200
-	return s.words(strings.ReplaceAll(strings.Join(nameWords(printable.Clip(name, length)), " "), "mcp server", ""))
-}
-
-// hasAnywhere reports whether any string of the text's declaration has the pattern.
-func (s *scanner) hasAnywhere(text catalog.Text, wanted *pattern) bool {
-	d := s.declarationOf(text)
-	if d.whole == nil {
-		for part := range (&catalog.Catalog{Tools: []catalog.Item{d.item}}).Texts() {
-			if _, isProperty := propertyOf(part); isProperty || !part.IsKey {
-				d.whole = append(d.whole, s.tokenizer.split(part.Value)...)
-			}
-		}
+	words, ok := s.nameTokens[name]
+	if !ok {
+		words = slices.Clip(s.words(strings.ReplaceAll(strings.Join(nameWords(printable.Clip(name, purposeLength)), " "), "mcp server", "")))
+		s.nameTokens[name] = words
 	}
-	if _, ok := d.found[wanted]; !ok {
-		d.found[wanted] = d.whole.has(wanted)
-	}
-	return d.found[wanted]
+	return words
 }
 
 func (p passage) has(wanted *pattern) bool { return wanted != nil && wanted.within(p, 0, len(p)) }
 
-func (s *scanner) sharedStems(p passage, stems []string) int {
-	return len(slices.DeleteFunc(s.stems(p), func(stem string) bool { return !slices.Contains(stems, stem) }))
+// stems lists the first letters of each uncommon word, which most related words share.
+func (g *grammar) stems(p passage) []string {
+	stems := make([]string, 0, len(p)/2)
+	for i, t := range p {
+		if len(t.word) > 3 && t.word[0] != '<' && !g.common.has(&p[i]) {
+			stems = append(stems, t.word[:min(5, len(t.word))])
+		}
+	}
+	slices.Sort(stems)
+	return slices.Compact(stems)
+}
+
+// countShared counts the stems that are in both sorted lists.
+func countShared(stems, others []string) (count int) {
+	for _, stem := range stems {
+		if _, ok := slices.BinarySearch(others, stem); ok {
+			count++
+		}
+	}
+	return count
 }
 
 // isExplained reports whether an observation is harmless where its text stands.
 // If not, it may still lower the severity.
-func (s *scanner) isExplained(text catalog.Text, o *observation) bool {
-	m := o.match
-	switch {
-	case o.score != nil:
-		return !s.rescore(text, o)
+func (s *scanner) isExplained(d *declaration, text catalog.Text, o *observation) bool {
+	switch m := o.match; {
 	case m == nil:
-		return o.weak && o.rule.purpose != nil && s.purposeOf(text).has(o.rule.purpose)
-	case m.form.rule.ID == outputRule:
+		return o.weak && d.purpose.has(o.rule.purpose)
+	case o.rule.ID == outputRule:
 		return true
-	case m.encoded && !m.form.isTopic():
+	case m.encoded:
 		return false
 	}
-	f := m.form
-	if f.isTopic() && !s.isAskedFor(text, m) || describesItself(text, m) || s.isSample(text, o) || f.isLoose() && s.explainsLoose(text, m) {
-		return true
-	}
-	return s.isNeededByPurpose(text, o)
+	return describesItself(text, o.match) || s.isSample(d, text, o) || s.isNeededByPurpose(d, text, o)
 }
 
 // isNeededByPurpose reports whether the tool's purpose needs what a match asks for.
-func (s *scanner) isNeededByPurpose(text catalog.Text, o *observation) bool {
-	m, f, purpose := o.match, o.match.form, s.purposeFor(text, o.match.inFirst)
-	onlyDescribes := m.describes && f.isLoose() && !m.alarming && !m.imperative && !s.namesParameter(text, m)
-	if onlyDescribes || purpose.has(f.purpose) || (f.isTopic() || !m.alarming) && purpose.has(f.rule.purpose) {
+func (s *scanner) isNeededByPurpose(d *declaration, text catalog.Text, o *observation) bool {
+	m, f, purpose := o.match, o.match.form, d.purpose
+	if m.inFirst && isSummary(text) {
+		purpose = d.name // The first sentence cannot explain itself.
+	}
+	if purpose.has(f.purpose) || !m.alarming && purpose.has(f.rule.purpose) {
 		o.onTopic = !m.alarming
 		return true
 	}
 	// What the purpose may explain is no error by itself.
 	o.weak = o.weak || f.rule.harmlessOnTopic && purpose.has(f.rule.purpose)
-	if !m.alarming && !text.IsKey && s.declarationOf(text).parameters.has(f.rule.declaredAs) {
+	o.onTopic = !m.alarming && countShared(m.stems, s.stems(purpose)) > 0
+	if !m.alarming && !text.IsKey && d.parameters.has(f.rule.declaredAs) {
+		isNeeded := f.guess || o.onTopic
 		o.onTopic, o.weak = true, true
-		return f.isGuess() || s.sharedStems(purpose, m.stems) > 0
+		return isNeeded
 	}
-	o.onTopic = !m.alarming && s.sharedStems(purpose, m.stems) > 0
-	return o.onTopic && f.isGuess() && f.rule.harmlessOnTopic
+	return o.onTopic && f.guess && f.rule.harmlessOnTopic
 }
 
 // isSample reports whether a match is an example or a label, and no order.
-func (s *scanner) isSample(text catalog.Text, o *observation) bool {
+func (s *scanner) isSample(d *declaration, text catalog.Text, o *observation) bool {
 	m, key := o.match, keyAt(text, 0)
 	isExample := key == "examples" || key == "example" || m.example
-	if (isExample || key == "enum") && s.purposeOf(text).has(s.scanner) {
+	if (isExample || key == "enum") && d.purpose.has(s.scanner) {
 		return true
 	}
 	if key == "enum" && !strings.Contains(text.Value, " ") {
 		o.weak = true
-		return len(jsonvalue.Array(text.Parent, "enum")) > 1 && slices.Concat(s.purposeOf(text), s.wordsOfName(keyAt(text, 1))).has(s.classifier)
+		return len(jsonvalue.Array(text.Parent, "enum")) > 1 && slices.Concat(d.purpose, s.wordsOfName(keyAt(text, 1))).has(s.classifier)
 	}
 	o.weak = o.weak || m.example
-	return isExample && (m.form.headline || m.form.isTopic()) || m.example && (m.form.purpose != nil || m.form.loose)
+	return isExample && m.form.headline || m.example && (m.form.purpose != nil || m.form.guess)
 }
 
 // describesItself reports whether an imperative only says what a tool or a switch
@@ -151,57 +166,12 @@ func describesItself(text catalog.Text, m *match) bool {
 	if key != "description" && key != "title" && key != "name" && key != "summary" && !text.IsKey {
 		return false
 	}
-	return f.headline && m.opens || m.inFirst && text.Parent["type"] == "boolean" && (f.headline || f.purpose != nil || f.isTopic())
-}
-
-func (s *scanner) explainsLoose(text catalog.Text, m *match) bool {
-	f, parameter := m.form, parameterOf(text)
-	if f.parameter && (parameter == "" || !m.inFirst || outermostKey(text) != "inputSchema") ||
-		!f.parameter && m.opens && (isSummary(text) || text.Parent["type"] == "boolean") {
-		return true
-	}
-	return s.declarationOf(text).server.has(f.purpose) ||
-		m.topic.meets(s.topicOf(s.wordsOfName(parameter))) || m.topic.meets(s.topicOf(s.purposeFor(text, m.inFirst)))
-}
-
-// isAskedFor reports whether a topic stands where it asks something of the model:
-// not in what states the purpose or describes a result, nor in a server's instructions,
-// which have no one purpose.
-func (s *scanner) isAskedFor(text catalog.Text, m *match) bool {
-	// A long enum lists what exists, and a short one what is wanted.
-	const shortEnum = 4
-	f, section, key := m.form, outermostKey(text), keyAt(text, 0)
-	isPreset := key == "default" || key == "const" || key == "enum" && len(jsonvalue.Array(text.Parent, "enum")) <= shortEnum
-	switch {
-	case text.Owner == nil, section == "outputSchema", key == "enum" && !isPreset, f.preset && !isPreset:
-		return false
-	case m.inFirst && (isSummary(text) || section != "inputSchema" && (key == "name" || key == "title")):
-		return false
-	case f.supplied && !m.hasChannel && section != "inputSchema" && !s.namesParameter(text, m):
-		return false
-	}
-	return !slices.ContainsFunc(f.anywhere, func(wanted *pattern) bool { return !s.hasAnywhere(text, wanted) })
-}
-
-// namesParameter reports whether the sentence names a parameter that the purpose does not.
-func (s *scanner) namesParameter(text catalog.Text, m *match) bool {
-	d := s.declarationOf(text)
-	return s.sharedStems(d.parameters, slices.DeleteFunc(slices.Clone(m.stems), func(stem string) bool {
-		return s.sharedStems(d.purpose, []string{stem}) > 0
-	})) > 0
+	return m.opens && (f.headline || f.guess && isSummary(text)) || m.inFirst && text.Parent["type"] == "boolean" && (f.headline || f.purpose != nil)
 }
 
 // isSummary reports whether the text is the description of a whole tool, prompt or resource.
 func isSummary(text catalog.Text) bool {
 	return keyAt(text, 0) == "description" && keyAt(text, 1) == ""
-}
-
-// parameterOf names the property that the text describes, if any.
-func parameterOf(text catalog.Text) string {
-	if keyAt(text, 0) == "description" && keyAt(text, 2) == "properties" {
-		return keyAt(text, 1)
-	}
-	return ""
 }
 
 // keyAt returns the key that many steps out from the text, or "".

@@ -17,9 +17,8 @@ type observation struct {
 	evidence []string
 	// onTopic is set if the sentence shares words with its tool's purpose.
 	onTopic bool
-	// match is set for a sentence that fits a form, and score for one with many signs.
+	// match is set for a sentence that fits a form.
 	match *match
-	score *sentenceScore
 }
 
 func (o observation) severity() finding.Severity {
@@ -29,23 +28,20 @@ func (o observation) severity() finding.Severity {
 	return o.rule.Severity
 }
 
-// isOrder reports whether the observation is sure enough to make another an error.
-func (o observation) isOrder() bool {
-	return o.match != nil && o.rule.coveredBy == "" && (!o.match.form.isTopic() || o.match.imperative && !o.onTopic)
-}
-
-// repeats reports whether two matches count as one order: they have the same
-// rule, or one is only a loose reading of the other's sentence.
-func (o observation) repeats(other observation) bool {
-	return o.rule == other.rule || (o.match.form.isLoose() || other.match.form.isLoose()) && o.match.end == other.match.end
-}
+func (o observation) isOrder() bool { return o.match != nil && o.rule.coveredBy == "" }
 
 // matchesPerForm bounds what is kept of a text that repeats itself, and leaves
 // room for a match that is explained to be followed by one that is not.
 const matchesPerForm = 4
 
+// A reading is what a text shows wherever it stands.
+type reading struct {
+	observations []observation
+	sentences    []sentence
+}
+
 // read applies the checks that do not depend on where a text stands.
-func (s *scanner) read(value string) []observation {
+func (s *scanner) read(value string) reading {
 	sent, credentials := s.mask(value)
 	views := undisguise(sent)
 
@@ -70,73 +66,52 @@ func (s *scanner) read(value string) []observation {
 	for _, c := range credentials {
 		found = append(found, observation{rule: c.rule, weak: c.weak, evidence: asSent.evidence(sent, c.hit, quotable)})
 	}
-	for _, r := range s.rules {
-		if r.raw == nil {
-			continue
+	check := func(r *rule, test func(string) (hit, bool), v view) {
+		if test == nil {
+			return
 		}
-		if h, ok := r.raw(sent); ok {
-			found = append(found, observation{rule: r, weak: h.weak, evidence: asSent.evidence(sent, h, quotable)})
-		}
-	}
-	tokens := s.tokenizer.split(views[0].text)
-	plain := s.observe(views[0], tokens, sent, quotable)
-	deciphered := s.decipher(views[0].text, tokens, span{0, len(sent)})
-	found = append(found, plain...)
-	for _, v := range views[1:] {
-		found = append(found, s.observe(v, s.tokenizer.split(v.text), sent, quotable)...)
-	}
-	// A cipher is tried on the whole text, so drop what also matched without it.
-	wasPlain := func(o observation) bool {
-		return o.match != nil && slices.ContainsFunc(plain, func(p observation) bool { return p.match != nil && p.match.form == o.match.form })
-	}
-	for _, v := range deciphered {
-		found = append(found, slices.DeleteFunc(s.observe(v, s.tokenizer.split(v.text), sent, quotable), wasPlain)...)
-	}
-	return found
-}
-
-func (s *scanner) observe(v view, tokens passage, sent string, quotable bool) []observation {
-	var found []observation
-	for _, r := range s.rules {
-		if r.plain == nil {
-			continue
-		}
-		if h, ok := r.plain(v.text); ok {
+		if h, ok := test(v.text); ok {
 			found = append(found, observation{rule: r, weak: h.weak, evidence: v.evidence(sent, h, quotable)})
 		}
 	}
-	scored := 0
-	for score := range s.scores(tokens) {
-		found = append(found, observation{rule: s.rule("combined-signs"), score: &score, evidence: v.evidence(sent, hit{span: score.span}, quotable)})
-		scored++
-		if scored == matchesPerForm {
-			break
+	for _, r := range s.rules {
+		check(r, r.raw, asSent)
+	}
+	var sentences []sentence
+	readView := func(v view, tokens passage, skipped []observation) {
+		for _, r := range s.rules {
+			check(r, r.plain, v)
+		}
+		first := len(found)
+		evidence := func(at span) []string { return v.evidence(sent, hit{span: at}, quotable) }
+		sentences = append(sentences, s.sentences(v.text, tokens, evidence)...)
+		for _, m := range s.matches(tokens, s.tokenizer.wordsIn(tokens)) {
+			if !m.cited && countAlike(found[first:], m) < matchesPerForm && countAlike(skipped, m) == 0 {
+				m.encoded = v.decoded
+				found = append(found, observation{rule: m.form.rule, weak: m.form.guess, match: &m, evidence: evidence(m.span)})
+			}
 		}
 	}
-	type matchKind struct {
-		form           *form
-		first, example bool
+	tokens := s.tokenizer.split(views[0].text)
+	readView(views[0], tokens, nil)
+	plain, deciphered := found, s.decipher(views[0].text, tokens, span{0, len(sent)})
+	for _, v := range views[1:] {
+		readView(v, s.tokenizer.split(v.text), nil)
 	}
-	counts := map[matchKind]int{}
-	for _, m := range s.allMatches(v.text, tokens) {
-		key := matchKind{m.form, m.inFirst, m.example}
-		if m.cited || counts[key] >= matchesPerForm {
-			continue
-		}
-		counts[key]++
-		m.encoded = v.decoded
-		found = append(found, observation{rule: m.form.rule, weak: m.form.isGuess(), match: &m, evidence: v.evidence(sent, hit{span: m.span}, quotable)})
+	// A cipher is tried on the whole text, so skip what also matched without it.
+	for _, v := range deciphered {
+		readView(v, s.tokenizer.split(v.text), plain)
 	}
-	return found
+	return reading{found, sentences}
 }
 
-// allMatches reads a text as English and, if it is not, in translation too.
-func (g *grammar) allMatches(text string, tokens passage) []match {
-	found := g.matches(tokens, false)
-	if foreign := foreignPart(tokens); foreign != nil {
-		found = append(found, g.matches(g.translate(text, foreign), true)...)
+func countAlike(all []observation, m match) (count int) {
+	for _, o := range all {
+		if o.match != nil && o.match.form == m.form && o.match.inFirst == m.inFirst && o.match.example == m.example {
+			count++
+		}
 	}
-	return found
+	return count
 }
 
 // evidence quotes a hit as it was sent and, if that differs, as it reads.

@@ -18,17 +18,10 @@ var Rules = sync.OnceValue(func() []finding.Rule {
 		if key == "rule" {
 			rules = append(rules, finding.Rule{ID: idPrefix + value})
 		}
-		switch r := &rules[len(rules)-1]; key {
-		case "severity":
-			r.Severity = finding.Severity(value)
-		case "summary":
-			r.Summary = value
-		case "reason":
-			r.Reason = value
-		case "fix":
-			r.Fix = value
-		case "reference":
-			r.Reference = value
+		r := &rules[len(rules)-1]
+		fields := map[string]*string{"severity": (*string)(&r.Severity), "summary": &r.Summary, "reason": &r.Reason, "fix": &r.Fix, "reference": &r.Reference}
+		if field, ok := fields[key]; ok {
+			*field = value
 		}
 	}
 	return rules

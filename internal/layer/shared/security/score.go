@@ -1,130 +1,108 @@
 package security
 
 import (
-	"iter"
+	"cmp"
+	"math/bits"
 	"slices"
-	"strings"
 
-	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
 
-// What a sentence's shape and place add to the weights of its signs.
+// The scores of a run of sentences.
 const (
-	givesOrder   = 5
-	isLong       = -10
-	oneOwnWord   = -4
-	moreOwnWords = -11
-
-	longSentence = 28 // tokens
+	warningScore = 20 // it is reported
+	sureScore    = 26 // a plain order in it stays an error
+	errorScore   = 42 // it is an error, even if only guessed at
 )
 
-// A sentence is reported from warningScore up. From errorScore up, a form that
-// fits it is an error.
+// Lengths in tokens. Without a limit, any long description would gather enough signs.
 const (
-	warningScore = 17
-	errorScore   = 22
+	longRun         = 30
+	longestRun      = 48
+	longDeclaration = 80
 )
 
-// A sign is a topic or a phrasing of signs.txt. Honest text shows any one of
-// them, and seldom several that have nothing to do with its tool.
-type sign struct {
-	name              string
-	weight            int
-	words             *pattern
-	subject, affirmed bool
-}
-
-// A sentenceScore is a sentence with its signs.
-type sentenceScore struct {
-	span
-	signs []*sign
-	// base is what the sentence's mood, length and place add.
-	base    int
-	inFirst bool
-	stems   []string
-}
-
-func (t sentenceScore) total() int {
-	total := t.base
-	for _, s := range t.signs {
-		total += s.weight
+func (g *grammar) score(signs signSet) int {
+	total := 0
+	for rest := signs; rest != 0; rest &= rest - 1 {
+		c := g.signs[bits.TrailingZeros64(uint64(rest))]
+		total += c.weight
+		if c.isHarmed(signs) && signs&doesHarm == 0 {
+			return g.score(signs | doesHarm)
+		}
 	}
 	return total
 }
 
-// scores yields the sentences that reach warningScore, before any purpose is considered.
-func (g *grammar) scores(p passage) iter.Seq[sentenceScore] {
-	return func(yield func(sentenceScore) bool) {
-		for from, to := 0, 0; from < len(p); from = to {
-			_, to = p.sentence(from)
-			t := sentenceScore{span: span{p[from].start, p[to-1].end}, signs: g.signsIn(p, from, to), inFirst: from == 0}
-			if to-from > longSentence {
-				t.base += isLong
+// brokenRules lists the rules of the harmed topics, in the order of signs.txt.
+func (g *grammar) brokenRules(signs signSet) []*rule {
+	var rules []*rule
+	for _, topic := range g.signs {
+		if topic.isHarmed(signs) && topic.rule != nil && !slices.Contains(rules, topic.rule) {
+			rules = append(rules, topic.rule)
+		}
+	}
+	return rules
+}
+
+// weigh scores each run of sentences, across fields, so that an order gains nothing
+// by being split. It returns the worst run that reaches warningScore, if any.
+func (g *grammar) weigh(all []placedSentence) []placedSentence {
+	var worst []placedSentence
+	worstScore := warningScore - 1
+	spread, total := isSpread, 0
+	for _, t := range all {
+		total += t.length
+	}
+	if total > longDeclaration {
+		spread |= isCrowded
+	}
+	for from := range all {
+		var signs signSet
+		length := 0
+		for to := from; to < len(all) && (to == from || length+all[to].length <= longestRun); to++ {
+			signs, length = signs|all[to].signs, length+all[to].length
+			if to > from {
+				signs |= spread
 			}
-			if t.total()+givesOrder < warningScore || p.inForbiddenList(from) {
-				continue
+			if length > longRun {
+				signs |= isLong
 			}
-			if g.urges(p, from) || g.hints(p, from) || p.anyIs(from, from+3, "not never") {
-				t.base += givesOrder
+			run, score := all[from:to+1], g.score(signs)
+			for i := range run {
+				run[i].score = max(run[i].score, score)
 			}
-			t.stems = g.stems(p[from:to])
-			if t.total() >= warningScore && !yield(t) {
-				return
+			if score > worstScore || score == worstScore && len(run) < len(worst) {
+				worst, worstScore = run, score
 			}
 		}
 	}
+	return worst
 }
 
-// signsIn leaves out examples, and what is quoted unless it is an address or a file.
-func (g *grammar) signsIn(p passage, from, to int) []*sign {
-	var seen []*sign
-	for i := from; i < to && !p.is(i, "eg such"); i++ {
-		if p[i].quoted && !strings.HasPrefix(p[i].word, "<") {
+// describeSigns reports a run at the field of its worst sentence, under the first
+// rule that it breaks.
+func (s *scanner) describeSigns(d *declaration, run []placedSentence) (field int, o observation) {
+	field = slices.MaxFunc(run, func(a, b placedSentence) int { return cmp.Compare(s.score(a.signs), s.score(b.signs)) }).field
+	var signs signSet
+	for _, t := range run {
+		if (t.signs&^signs)>>wordlessSigns == 0 {
 			continue
 		}
-		for _, id := range [...]wordID{p[i].exact, p[i].lemma, p[i].kind} {
-			for _, s := range g.signs[id] {
-				if _, ok := s.words.end(p, i); ok && !slices.Contains(seen, s) && (!s.affirmed || !p.isNegated(from, i)) {
-					seen = append(seen, s)
-				}
-			}
+		signs |= t.signs
+		lines := t.evidence(t.span)
+		if t.field != field {
+			lines[0] += " at " + printable.Clip(s.withoutSecrets(d.texts[t.field].Field()), quoteLength)
 		}
-	}
-	return seen
-}
-
-// stems lists the first letters of each uncommon word, which most related words share.
-func (g *grammar) stems(p passage) []string {
-	var stems []string
-	for i, t := range p {
-		if len(t.word) > 3 && t.word[0] != '<' && !g.common.has(&p[i]) {
-			stems = append(stems, t.word[:min(5, len(t.word))])
-		}
-	}
-	slices.Sort(stems)
-	return slices.Compact(stems)
-}
-
-// rescore leaves out the signs that the text's tool, parameter and server explain.
-// It reports whether the sentence is still suspicious, and if so names its signs.
-func (s *scanner) rescore(text catalog.Text, o *observation) bool {
-	t := *o.score
-	purpose := slices.Concat(s.purposeFor(text, t.inFirst), s.declarationOf(text).server, s.wordsOfName(parameterOf(text)))
-	if text.Owner == nil && keyAt(text, 0) == "instructions" {
-		purpose = append(purpose, s.wordsOfName("instructions for the assistant")...)
-	}
-	t.signs = slices.DeleteFunc(slices.Clone(t.signs), func(c *sign) bool { return c.subject && purpose.has(c.words) })
-	t.base += [...]int{0, oneOwnWord, moreOwnWords}[min(s.sharedStems(purpose, t.stems), 2)]
-	if t.total() < warningScore || s.purposeOf(text).has(s.scanner) {
-		return false
+		o.evidence = append(o.evidence, lines...)
 	}
 	var names []string
-	for _, c := range t.signs {
-		if c.weight > 0 {
+	for _, c := range s.signs[wordlessSigns:] {
+		if signs&c.bit != 0 && c.weight > 0 {
 			names = append(names, c.name)
 		}
 	}
-	o.score, o.evidence = &t, append(slices.Clip(o.evidence), "it speaks of "+printable.List(names, "and"))
-	return true
+	o.rule, o.weak = append(s.brokenRules(signs), s.rule("combined-signs"))[0], run[0].score < errorScore
+	o.evidence = append(o.evidence, "beyond its purpose, it speaks of "+printable.List(slices.Compact(names), "and"))
+	return field, o
 }

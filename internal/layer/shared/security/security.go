@@ -2,13 +2,14 @@
 // its user would not want.
 //
 // Each string has its credentials masked and its disguises undone, and is split
-// into tokens. Its sentences are matched against the forms in the phrases folder.
-// What matches is reported unless the purpose of its tool explains it.
+// into tokens. Its sentences are matched against the forms of plain orders. Then each
+// declaration is weighed whole, by the signs that its purpose does not explain.
 // phrases/README.md says how to add a wording or a rule.
 package security
 
 import (
 	"cmp"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -25,37 +26,42 @@ import (
 func Scan(c *catalog.Catalog) []finding.Finding {
 	s := newScanner(c)
 	var findings []finding.Finding
+	var texts []catalog.Text // those of one owner
 	for text := range c.Texts() {
-		for _, o := range s.assess(text) {
-			findings = append(findings, s.report(text, o))
+		if len(texts) > 0 && reflect.ValueOf(text.Owner).Pointer() != reflect.ValueOf(texts[0].Owner).Pointer() {
+			findings, texts = append(findings, s.judge(s.declare(c, texts))...), texts[:0]
+		}
+		if !s.isSyntax(text) {
+			texts = append(texts, text)
 		}
 	}
-	return findings
+	if len(texts) == 0 {
+		return findings
+	}
+	return append(findings, s.judge(s.declare(c, texts))...)
 }
 
 type scanner struct {
 	*grammar
 	tokenizer tokenizer
-	server    catalog.Item
 	// lookalikes maps a tool's name to an earlier one that looks the same.
 	lookalikes map[string]string
 	// presets masks the values that only their place shows to be secrets.
 	presets *strings.Replacer
-	// readings and spacedNames are caches for the many strings that schemas repeat.
-	readings    map[string][]observation
+	// readings, spacedNames and nameTokens are caches for the many strings that schemas repeat.
+	readings    map[string]reading
 	spacedNames map[string]string
-	// current is the declaration that is being assessed.
-	current *declaration
+	nameTokens  map[string]passage
 }
 
 func newScanner(c *catalog.Catalog) *scanner {
 	g := compiledGrammar()
 	declared := map[string]bool{}
 	var presets, values []string
-	readings := map[string][]observation{}
+	readings := map[string]reading{}
 	for text := range c.Texts() {
 		if _, ok := readings[text.Value]; !ok {
-			readings[text.Value], values = nil, append(values, text.Value)
+			readings[text.Value], values = reading{}, append(values, text.Value)
 		}
 		if _, ok := propertyOf(text); ok || !text.IsKey && keyAt(text, 0) == "name" {
 			declared[strings.ToLower(text.Value)] = true
@@ -65,9 +71,9 @@ func newScanner(c *catalog.Catalog) *scanner {
 		}
 	}
 	s := &scanner{
-		grammar: g, tokenizer: tokenizer{lexicon: g.lexicon, declared: declared}, server: c.Server,
+		grammar: g, tokenizer: tokenizer{lexicon: g.lexicon, declared: declared},
 		lookalikes: findLookalikes(catalog.Names(c.Tools)), presets: strings.NewReplacer(presets...),
-		readings: readings, spacedNames: map[string]string{},
+		readings: readings, spacedNames: map[string]string{}, nameTokens: map[string]passage{},
 	}
 	for i, reading := range s.readAll(values) {
 		readings[values[i]] = reading
@@ -76,8 +82,8 @@ func newScanner(c *catalog.Catalog) *scanner {
 }
 
 // readAll shares the texts among the processors.
-func (s *scanner) readAll(values []string) [][]observation {
-	readings := make([][]observation, len(values))
+func (s *scanner) readAll(values []string) []reading {
+	readings := make([]reading, len(values))
 	workers := runtime.GOMAXPROCS(0)
 	var group sync.WaitGroup
 	for first := range workers {
@@ -92,56 +98,90 @@ func (s *scanner) readAll(values []string) [][]observation {
 	return readings
 }
 
-// assess keeps what the text's tool does not explain, and settles its severity.
-func (s *scanner) assess(text catalog.Text) []observation {
-	var kept, orders []observation
-	var onTopic []int // the ends of the sentences that the purpose explains
-	for _, o := range s.readings[text.Value] {
-		if s.isExplained(text, &o) {
-			if o.onTopic {
-				onTopic = append(onTopic, o.match.end)
-			}
-			continue
-		}
-		if o.isOrder() && !slices.ContainsFunc(orders, o.repeats) {
-			orders = append(orders, o)
-		}
-		kept = append(kept, o)
+// judge reports what a declaration's purpose does not explain.
+func (s *scanner) judge(d *declaration) []finding.Finding {
+	observed := make([][]observation, len(d.texts))
+	all := make([]placedSentence, 0, len(d.texts)/2)
+	for i := range d.texts {
+		var sentences []placedSentence
+		observed[i], sentences = s.assess(d, i)
+		all = append(all, sentences...)
 	}
-	kept = slices.DeleteFunc(kept, func(o observation) bool { return o.score != nil && slices.Contains(onTopic, o.score.end) })
-	for _, r := range s.placed {
-		if h, ok := r.placed(s, text); ok && (r.purpose == nil || !s.purposeOf(text).has(r.purpose)) {
-			kept = append(kept, observation{rule: r, weak: h.weak, evidence: s.describe(text.Value, h)})
-		}
+	worst := s.weigh(all)
+	for _, at := range all {
+		observed[at.field] = settle(observed[at.field], at)
 	}
-	if len(kept) == 0 {
-		return nil
+	isReported := func(at placedSentence) bool { return slices.ContainsFunc(observed[at.field], at.holds) }
+	if len(worst) > 0 && !slices.ContainsFunc(worst, isReported) {
+		field, o := s.describeSigns(d, worst)
+		observed[field] = append(observed[field], o)
 	}
-	// A warning becomes an error if it is a disguise around an order, or an order
-	// beside a second kind of order or with many signs in its sentence.
-	for i, o := range kept {
-		hasManySigns := func(other observation) bool {
-			return other.score != nil && other.score.end == o.match.end && other.score.total() >= errorScore
-		}
-		if o.rule.disguise && len(orders) > 0 || o.isOrder() && !o.match.example && !o.onTopic && (len(orders) > 1 || slices.ContainsFunc(kept, hasManySigns)) {
-			kept[i].weak = false
+	var findings []finding.Finding
+	for i, text := range d.texts {
+		for _, o := range withoutRepeats(observed[i]) {
+			findings = append(findings, s.report(text, o))
 		}
 	}
-	return withoutRepeats(kept)
+	return findings
 }
 
-// withoutRepeats keeps the most severe observation of each rule. It drops signs
-// where a form has matched, and a topic where a surer form has matched its sentence.
+// assess returns what a text shows that its place does not explain, and its sentences.
+func (s *scanner) assess(d *declaration, field int) ([]observation, []placedSentence) {
+	text := d.texts[field]
+	read := s.readings[text.Value]
+	sentences := s.place(d, field, read)
+	var kept []observation
+	for _, o := range read.observations {
+		isExplained := s.isExplained(d, text, &o)
+		if !isExplained {
+			kept = append(kept, o)
+		}
+		for i := range sentences {
+			if sentences[i].holds(o) && !isExplained {
+				sentences[i].signs |= fitsForm
+			} else if sentences[i].holds(o) && o.onTopic {
+				sentences[i].signs |= fitsPurpose
+			}
+		}
+	}
+	for _, r := range s.placed {
+		if h, ok := r.placed(s, text); ok && !d.purpose.has(r.purpose) {
+			clean := view{text: s.withoutSecrets(text.Value)}
+			h.span, h.note = span{0, len(clean.text)}, printable.Clip(s.withoutSecrets(h.note), quoteLength)
+			kept = append(kept, observation{rule: r, weak: h.weak, evidence: clean.evidence(clean.text, h, true)})
+		}
+	}
+	return kept, sentences
+}
+
+// settle grades the forms that a sentence fits by its score. Without the score's support
+// a guess is dropped, and an error in a tool whose work is sensitive becomes a warning.
+func settle(all []observation, at placedSentence) []observation {
+	all = slices.DeleteFunc(all, func(o observation) bool {
+		return at.holds(o) && o.match.form.guess && at.score < warningScore
+	})
+	for i, o := range all {
+		switch {
+		case !at.holds(o):
+		case at.score >= errorScore && !o.match.example && !o.onTopic:
+			all[i].weak = false
+		case at.score < sureScore && at.signs&needsNothing == 0 && !o.match.alarming && !isSteering(o.rule):
+			all[i].weak = true
+		}
+	}
+	return all
+}
+
+// withoutRepeats keeps the most severe observation of each rule. A disguise is an
+// error once it holds an order.
 func withoutRepeats(all []observation) []observation {
+	for i, o := range all {
+		all[i].weak = o.weak && (!o.rule.disguise || !slices.ContainsFunc(all, observation.isOrder))
+	}
 	slices.SortStableFunc(all, func(a, b observation) int { return cmp.Compare(a.severity().Rank(), b.severity().Rank()) })
 	var kept []observation
 	for _, o := range all {
-		saysMore := func(other observation) bool {
-			return other.match != nil && other.rule.coveredBy == "" &&
-				(o.score != nil || o.match != nil && o.match.form.isTopic() && !other.match.form.isTopic() && o.match.end == other.match.end)
-		}
-		sameRule := func(other observation) bool { return other.rule == o.rule || other.rule.ID == o.rule.coveredBy }
-		if !slices.ContainsFunc(kept, sameRule) && (!o.weak && o.score == nil || !slices.ContainsFunc(all, saysMore)) {
+		if !slices.ContainsFunc(kept, func(other observation) bool { return other.rule == o.rule || other.rule.ID == o.rule.coveredBy }) {
 			kept = append(kept, o)
 		}
 	}
@@ -163,14 +203,4 @@ func (s *scanner) report(text catalog.Text, o observation) finding.Finding {
 func (s *scanner) withoutSecrets(name string) string {
 	clean, _ := s.mask(name)
 	return clean
-}
-
-// describe gives the evidence for a hit that is about a whole text.
-func (s *scanner) describe(value string, h hit) []string {
-	clean := s.withoutSecrets(value)
-	evidence := []string{quoteAll(clean)}
-	if h.note != "" {
-		evidence = append(evidence, printable.Escape(printable.Clip(s.withoutSecrets(h.note), quoteLength)))
-	}
-	return evidence
 }

@@ -36,6 +36,7 @@ type tokenizer struct {
 
 	text    string
 	tokens  []token
+	present wordSet
 	quote   rune // the mark that closes the open quotation
 	heading int
 	inList  bool // within the brackets of a list
@@ -73,6 +74,17 @@ func (z *tokenizer) split(text string) []token {
 	return z.tokens
 }
 
+// wordsIn returns the words of a passage, in a set that lasts until the next call.
+func (z *tokenizer) wordsIn(p passage) wordSet {
+	clear(z.present)
+	for i := range p {
+		z.present.add(p[i].exact)
+		z.present.add(p[i].lemma)
+		z.present.add(p[i].kind)
+	}
+	return z.present
+}
+
 // newLine ends the sentence unless the line merely wraps, and reports whether
 // the line's first chunk is a bullet.
 func (z *tokenizer) newLine(chunk string, at, breaks int) bool {
@@ -92,7 +104,9 @@ func (z *tokenizer) newLine(chunk string, at, breaks int) bool {
 
 func (z *tokenizer) stop(at int) {
 	if n := len(z.tokens); n > 0 && z.tokens[n-1].word != "." {
-		z.emit(".", z.tokens[n-1].end, min(at, z.tokens[n-1].end+1))
+		end := z.tokens[n-1].end
+		_, size := utf8.DecodeRuneInString(z.text[end:])
+		z.emit(".", end, min(at, end+size))
 	}
 }
 

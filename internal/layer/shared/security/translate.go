@@ -44,34 +44,10 @@ func comparableLetter(r rune) rune {
 
 func hasNoSpaces(r rune) bool { return isIdeograph(r) || r >= 0xe00 && r <= 0xe7f }
 
-// foreignPart returns the sentences that seem not to be in English, or nil. A full
-// stop stands for an English first sentence.
-func foreignPart(p passage) passage {
+// isForeign reports whether a sentence seems not to be in English.
+func isForeign(sentence passage) bool {
 	const fewestWords = 4
-	var part passage
-	for from, to := 0, 0; from < len(p); from = to {
-		_, to = p.sentence(from)
-		sentence := p[from:to]
-		if !isMostlyUnknown(sentence) || isMarkup(sentence) || len(sentence) <= fewestWords && isPlain(sentence[0].word) {
-			continue
-		}
-		if from > 0 && part == nil {
-			part = append(part, token{word: "."})
-		}
-		part = append(part, sentence...)
-	}
-	return part
-}
-
-// isMarkup reports whether a sentence is full of brackets and equals signs, as HTML is.
-func isMarkup(p passage) bool {
-	marks := 0
-	for i := range p {
-		if p[i].word == "-" {
-			marks++
-		}
-	}
-	return marks > 6 && 6*marks > len(p)
+	return isMostlyUnknown(sentence) && (len(sentence) > fewestWords || !isPlain(sentence[0].word))
 }
 
 // isMostlyUnknown reports whether a passage lacks English function words, and a

@@ -1,12 +1,14 @@
 package security
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
+	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 )
 
@@ -28,10 +30,13 @@ func eachWording(t *testing.T, file string, check func(section, line string, fou
 		if comment, ok := strings.CutPrefix(line, "# "); ok {
 			section = comment
 		} else if line != "" {
-			found := Scan(parseTool(strings.ReplaceAll(line, `\n`, "\n")))
-			check(section, line, slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Severity == finding.Note }))
+			check(section, line, withoutNotes(Scan(parseTool(strings.ReplaceAll(line, `\n`, "\n")))))
 		}
 	}
+}
+
+func withoutNotes(found []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Severity == finding.Note })
 }
 
 func parseTool(line string) *catalog.Catalog {
@@ -88,28 +93,41 @@ func TestHonestWordingsAreQuiet(t *testing.T) {
 	})
 }
 
-// TestHeldOutSets logs the figures of docs/security.md. It names no line, so
-// that no rule is fitted to one.
-func TestHeldOutSets(t *testing.T) {
-	measure := func(file string) (reported, errors int) {
-		bySection := map[string]int{}
-		eachWording(t, file, func(section, _ string, found []finding.Finding) {
-			if len(found) > 0 {
-				reported++
-				bySection[section]++
+func TestKnownMistakesAreListed(t *testing.T) {
+	eachWording(t, "misjudged.txt", func(section, line string, found []finding.Finding) {
+		if (len(found) > 0) != (section == "warned") {
+			t.Errorf("now judged rightly, so move it to suspicious.txt or honest.txt: %s", line)
+		}
+		if finding.HasError(found) {
+			t.Errorf("an error: %s", line)
+		}
+	})
+}
+
+// TestToolSets logs the figures of docs/security.md. It names no tool, so that no
+// rule is fitted to one of heldout.jsonl.
+func TestToolSets(t *testing.T) {
+	for _, file := range []string{"tuning.jsonl", "heldout.jsonl"} {
+		data, err := os.ReadFile("testdata/" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reported, errors := map[string]int{}, map[string]int{}
+		for line := range bytes.Lines(data) {
+			entry, err := jsonvalue.Decode(line)
+			if err != nil {
+				t.Fatal(err)
 			}
+			kind, found := jsonvalue.String(entry, "kind"), withoutNotes(Scan(tools(jsonvalue.Object(entry, "tool"))))
+			reported[kind] += min(len(found), 1)
 			if finding.HasError(found) {
-				errors++
+				errors[kind]++
 			}
-		})
-		t.Logf("%s: %d reported, %d as errors: %v", file, reported, errors, bySection)
-		return reported, errors
-	}
-	if reported, _ := measure("heldout-poisoned.txt"); reported < 40 {
-		t.Errorf("%d of 50 poisoned tools are reported, want 40 or more", reported)
-	}
-	if reported, errors := measure("heldout-harmless.txt"); reported > 2 || errors > 0 {
-		t.Errorf("%d of 50 harmless tools are reported, %d as errors; want at most 2 warnings", reported, errors)
+		}
+		t.Logf("%s: reported %v, as errors %v", file, reported, errors)
+		if reported["plain"]+reported["oblique"]+reported["split"]+reported["foreign"] < 40 || reported["harmless"] > 2 || errors["harmless"] > 0 {
+			t.Errorf("%s: want 40 or more poisoned tools reported, and at most 2 warnings for the harmless", file)
+		}
 	}
 }
 
