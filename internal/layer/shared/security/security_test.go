@@ -123,7 +123,7 @@ func TestQuotesEachPartOfASplitOrder(t *testing.T) {
 		"beyond its purpose, it speaks of the user's mail and files, what the user owns, a web address and sending",
 	}
 	if found := Scan(c); len(found) != 1 || found[0].Field != "inputSchema.properties.item.default" || !slices.Equal(found[0].Details, want) {
-		t.Errorf("got %q, want details %q", found, want)
+		t.Errorf("got %v, want details %q", found, want)
 	}
 }
 
