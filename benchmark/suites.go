@@ -32,6 +32,9 @@ func workloads() []workload {
 		{"check and init on server-everything", func(b *bench) []contender { return b.firstCommands(everything...) }},
 		{"check and init on mcp-server-time", func(b *bench) []contender { return b.firstCommands("mcp-server-time") }},
 		{"isolation on 50 tools and three users", (*bench).isolation},
+		{"record, 400 calls that all become steps", func(b *bench) []contender {
+			return []contender{b.converse("direct", 400, false), b.converse("record", 400, true)}
+		}},
 		{"load on a go-sdk server", func(b *bench) []contender { return b.load(sdkHandler()) }},
 		{"load on a bare server", func(b *bench) []contender { return b.load(http.HandlerFunc(answerPost)) }},
 	}
@@ -42,6 +45,9 @@ func memoryWorkloads() []workload {
 	return []workload{
 		{"check on 5,000 small tools, one round", func(b *bench) []contender {
 			return []contender{b.timed("mcpspec", "2 passed", "mcpspec", "check", "--", "peer", "tools", "5000", "2")}
+		}},
+		{"record, ten times as long, one round", func(b *bench) []contender {
+			return []contender{b.converse("10,000 calls", 10_000, true), b.converse("100,000 calls", 100_000, true)}
 		}},
 		{"init on a 21 MB tool list, one round", func(b *bench) []contender { return []contender{b.initSuite("peer", "tools", "5000", "82")} }},
 	}

@@ -60,6 +60,12 @@ var limits = map[string]string{
 	"Length of a model":     "internal/layer/shared/llm/endpoint:maxResponseBytes",
 	"Declarations that":     "internal/layer/lint/judge/judge:maxRequests,maxDeclarationSize",
 	"Text of one reply":     "internal/layer/shared/security/cues:maxRead",
+	"Calls in a test that":  "internal/app/record/test:maxSteps,maxTestSize",
+	"A reply that a rec":    "internal/app/record/test:maxSampled",
+	"Secrets that `record`": "internal/app/record/secrets:maxLearnt",
+	"Time that `record`":    "internal/app/record/queue:maxWait",
+	"Messages that then":    "internal/app/record/queue:maxQueued,maxQueuedSize",
+	"Sessions of `record":   "internal/app/record/proxy/proxy:maxProcesses,maxConversations",
 	"Entries of a folder":   "internal/app/watch/scan:maxEntries",
 }
 

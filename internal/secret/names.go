@@ -107,6 +107,13 @@ func Is(name, value string) bool {
 	}
 }
 
+// IsField is Is for an argument or a field of a result, where a plain "key" is
+// that of a record unless it looks like a credential.
+func IsField(name, value string) bool {
+	const minKey = 16
+	return Is(name, value) && (!strings.EqualFold(name, "key") && !strings.EqualFold(name, "keys") || len(value) >= minKey && LooksRandom(value))
+}
+
 // Likely reports whether a value is probably a credential, by its name, which
 // may be empty, or by its looks alone. It is wider than Is, for values that are
 // about to be saved or that nobody could have marked as secret.

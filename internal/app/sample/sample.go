@@ -157,7 +157,7 @@ func (o Options) canKeep(key string, value any) bool {
 	switch {
 	case text == "":
 		return true
-	case len(text) > o.limit(maxText):
+	case len(text) > o.limit(maxText), o.guess != nil && strings.HasSuffix(text, secret.Masked):
 		return false
 	case o.guess.wasGiven(text) && o.mask(text) == text:
 		return !idName().MatchString(key) || !o.guess.mayBeNewID(text)

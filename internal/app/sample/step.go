@@ -30,6 +30,8 @@ type Step struct {
 	Arguments map[string]any
 	// Tool, if it is known, shows whether the step needs allowUnknownArguments.
 	Tool catalog.Item
+	// IsUnlisted marks a tool that the server does not advertise, which only a request step can call.
+	IsUnlisted bool
 	// Replies are whole JSON-RPC responses, with a result or an error: one for each
 	// time that the request was made. With none, only the request is written.
 	Replies []map[string]any
@@ -49,15 +51,17 @@ func (o Options) WriteStep(out *yamlwriter.Document, indent string, s Step) {
 	// The reply may repeat a secret, and so may another argument.
 	AddSecrets(secrets, s.Arguments)
 
-	switch s.Method {
-	case CallTool:
+	switch {
+	case s.IsUnlisted:
+		o.WriteInput(out, indent, "request", map[string]any{"method": s.Method, "params": map[string]any{"name": s.Target, "arguments": s.Arguments}})
+	case s.Method == CallTool:
 		out.Add(indent + "tool: " + yamlwriter.Scalar(s.Target))
-	case GetPrompt:
+	case s.Method == GetPrompt:
 		out.Add(indent + "prompt: " + flow(o.input("prompt", s.Target)))
 	default:
 		out.Add(indent + "resource: " + flow(o.input("uri", s.Target)))
 	}
-	if len(s.Arguments) > 0 {
+	if len(s.Arguments) > 0 && !s.IsUnlisted {
 		o.WriteInput(out, indent, "arguments", s.Arguments)
 	}
 	if s.Tool != nil && slices.ContainsFunc(jsonvalue.Keys(s.Arguments), func(name string) bool { return !step.AllowsArgument(s.Tool.Object("inputSchema"), name) }) {
@@ -90,7 +94,7 @@ func IsError(reply map[string]any) bool {
 // AddSecrets adds the credentials within a value that is sent, such as a request's arguments.
 func AddSecrets(secrets *secret.Masker, value any) {
 	secret.Rewrite(value, func(key, text string) string {
-		if isCredential(key, text) {
+		if IsCredential(key, text) {
 			secrets.Add(text)
 		} else {
 			secrets.AddVariable("", text)
@@ -99,11 +103,9 @@ func AddSecrets(secrets *secret.Masker, value any) {
 	})
 }
 
-func isCredential(key, text string) bool {
-	// A short value under key is the name of a record.
-	const minKey = 16
-	isNamed := secret.Is(key, text) && (!strings.EqualFold(key, "key") || len(text) >= minKey && secret.LooksRandom(text))
-	return isNamed || secret.Likely("", text) && !idName().MatchString(key) && !uuid().MatchString(text)
+// IsCredential reports whether a value that is sent under a key is a secret as a whole.
+func IsCredential(key, text string) bool {
+	return secret.IsField(key, text) || secret.Likely("", text) && !idName().MatchString(key) && !uuid().MatchString(text)
 }
 
 // WriteInput adds a value that is sent, such as an answer under client, less its secrets.
@@ -131,10 +133,13 @@ func (o Options) input(key string, value any) any {
 			return variable
 		}
 		text := fmt.Sprint(v)
-		if isCredential(key, text) || o.Secrets.RedactUnnamed(key, text) != text {
+		if IsCredential(key, text) || o.Secrets.RedactUnnamed(key, text) != text {
 			return o.refer(key, v)
 		}
-		o.guess.give(key, text)
+		// In the reply a 1 may as well be the id that a variable stands for.
+		if o.variable("", text) == "" {
+			o.guess.give(key, text)
+		}
 	}
 	return value
 }

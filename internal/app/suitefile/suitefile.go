@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/suite"
+	"github.com/mcpspec/mcpspec/internal/suite/template"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 	"github.com/mcpspec/mcpspec/internal/sys/atomicfile"
@@ -47,6 +48,28 @@ func (f *File) Secret(key, value string) string {
 	return f.Server.refer.refer(name, value, "the value of "+cmp.Or(key, "an argument"), true)
 }
 
+// SecretsWithin returns a template for a text, with <<env.NAME>> for each secret in it
+// that has a variable already, or "" if there is none.
+func (f *File) SecretsWithin(text string) string {
+	r := f.Server.refer
+	for _, name := range r.known {
+		if strings.Contains(text, r.env[name]) {
+			r.refer(name, r.env[name], "its value in the host's environment", true)
+		}
+	}
+	var pairs []string
+	for _, v := range slices.SortedStableFunc(slices.Values(r.variables), func(a, b Variable) int { return len(b.value) - len(a.value) }) {
+		if v.isSecret && (v.value == text || !secret.IsWeak(v.value)) {
+			pairs = append(pairs, template.Escape(v.value), "<<env."+v.Name+">>")
+		}
+	}
+	escaped := template.Escape(text)
+	if written := strings.NewReplacer(pairs...).Replace(escaped); written != escaped {
+		return written
+	}
+	return ""
+}
+
 // Added says what Add did.
 type Added struct {
 	// Name has a number after it if another test had the name.
@@ -66,12 +89,35 @@ func (f *File) Add(name string, keys []string) (Added, error) {
 		return Added{}, err
 	}
 	defer unlock()
-	old, documents, err := read(f.Path)
+	old, err := read(f.Path)
 	if err != nil {
 		return Added{}, err
 	}
+	added, data, err := f.with(old, name, keys)
+	if err != nil {
+		return Added{}, err
+	}
+	return added, atomicfile.Write(f.Path, data)
+}
+
+// testText writes a test as a list item whose dash is indented by margin.
+func testText(name string, keys []string, margin, newline string) []byte {
+	const usualLine = 50
+	text := append(make([]byte, 0, usualLine*len(keys)), margin+"- name: "+yamlwriter.Scalar(name)+newline...)
+	for _, line := range keys {
+		text = append(append(append(append(text, margin...), "  "...), line...), newline...)
+	}
+	return text
+}
+
+// with returns the file's content with one more test.
+func (f *File) with(old []byte, name string, keys []string) (Added, []byte, error) {
+	documents, err := parse(f.Path, old)
+	if err != nil {
+		return Added{}, nil, err
+	}
 	added := Added{Name: unusedName(name, documents), IsNew: len(documents) == 0}
-	test := strings.Join(append([]string{"- name: " + yamlwriter.Scalar(added.Name)}, keys...), "\n  ")
+	test := string(testText(added.Name, keys, "", "\n"))
 	src := old
 	if added.IsNew {
 		var out yamlwriter.Document
@@ -84,55 +130,60 @@ func (f *File) Add(name string, keys []string) (Added, error) {
 		err = f.newMistake(old, data)
 	}
 	if err != nil {
-		return Added{}, fmt.Errorf("no test was added to %s: %w", f.Path, err)
+		return Added{}, nil, fmt.Errorf("no test was added to %s: %w", f.Path, err)
 	}
 	for _, v := range f.Server.Variables() {
 		if added.IsNew || strings.Contains(test, "<<env."+v.Name+">>") {
 			added.Variables = append(added.Variables, v)
 		}
 	}
-	return added, atomicfile.Write(f.Path, data)
+	return added, data, nil
 }
 
 // Check says ahead of Add whether the file at path would be new, or why it cannot take a test.
 func Check(path string) (isNew bool, err error) {
-	old, documents, err := read(path)
+	old, err := read(path)
+	if err != nil {
+		return false, err
+	}
+	documents, err := parse(path, old)
 	if err != nil {
 		return false, err
 	}
 	if _, err := yamlwriter.AppendTest(old, "- name: any"); err != nil {
 		return false, fmt.Errorf("no test can be added to %s: %w", path, err)
 	}
-	return len(documents) == 0, nil
+	return len(documents) == 0, atomicfile.CheckWritable(path)
 }
 
-func read(path string) (data []byte, documents []*yamltree.Node, err error) {
+func read(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil, nil
+		return nil, nil
 	case err != nil:
-		return nil, nil, err
+		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, nil, fmt.Errorf("%s is not a file; name a suite, such as tests.mcp.yaml", path)
+		return nil, fmt.Errorf("%s is not a file; name a suite, such as tests.mcp.yaml", path)
 	case info.Size() > yamltree.MaxFileSize:
-		return nil, nil, fmt.Errorf("%s is larger than %d MiB; use another file", path, yamltree.MaxFileSize>>20)
+		return nil, fmt.Errorf("%s is larger than %d MiB; use another file", path, yamltree.MaxFileSize>>20)
 	}
-	if data, err = os.ReadFile(path); err != nil {
-		return nil, nil, err
-	}
+	return os.ReadFile(path)
+}
+
+func parse(path string, data []byte) ([]*yamltree.Node, error) {
 	documents, problems := yamltree.Parse(path, data)
 	if len(problems) > 0 {
-		return nil, nil, fmt.Errorf("no test can be added to %s: line %d: %s", path, problems[0].Pos.Line, problems[0].Message)
+		return nil, fmt.Errorf("no test can be added to %s: line %d: %s", path, problems[0].Pos.Line, problems[0].Message)
 	}
 	// A slip of the hand must not add tests to a package.json.
 	isSuite := func(root *yamltree.Node) bool {
 		return cmp.Or(root.Get("tests"), root.Get("server"), root.Get("profiles")) != nil
 	}
 	if len(documents) > 0 && !suite.IsFileName(path) && !slices.ContainsFunc(documents, isSuite) {
-		return nil, nil, fmt.Errorf("%s is not a suite, as it has neither server nor tests; name another file", path)
+		return nil, fmt.Errorf("%s is not a suite, as it has neither server nor tests; name another file", path)
 	}
-	return data, documents, nil
+	return documents, nil
 }
 
 func unusedName(name string, documents []*yamltree.Node) string {

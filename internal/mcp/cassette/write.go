@@ -30,6 +30,8 @@ type Writer struct {
 	// last is the file as this writer left it, and end the offset of its closer then.
 	last os.FileInfo
 	end  int64
+	// start is where the closer was when the writer was opened.
+	start int64
 }
 
 // Open creates a cassette, or checks the one that is there. It changes no file that it refuses.
@@ -41,7 +43,9 @@ func Open(path string) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{path: path}
-	return w, w.Append()
+	err := w.Append()
+	w.start = w.end
+	return w, err
 }
 
 // Append adds all of the entries, or none.
@@ -144,6 +148,7 @@ func (w *Writer) findEnd(file *os.File) error {
 			return err
 		}
 		end = after + 1 - int64(len(closer))
+		w.start = min(w.start, end)
 		if nextCloser(file, end, after+1) != end {
 			return errOtherLayout
 		}

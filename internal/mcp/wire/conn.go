@@ -40,6 +40,8 @@ type frame struct {
 	// request is nil in a batch, and in our answers to the server.
 	request *Request
 	calls   []*call
+	// written, if not nil, is called once the POST has left.
+	written func()
 }
 
 // A call is a request that awaits its reply.

@@ -83,9 +83,10 @@ func (p *passThrough) result() error {
 }
 
 // Forward sends another client's line as it is, and waits until each request
-// in it has its reply. The replies reach only the Tap.
-func (c *Conn) Forward(ctx context.Context, messages []*Message, header http.Header) (*Head, error) {
-	f := &frame{body: messages[0].Raw, header: header}
+// in it has its reply. The replies reach only the Tap. written is called, perhaps
+// more than once, when the line has left.
+func (c *Conn) Forward(ctx context.Context, messages []*Message, header http.Header, written func()) (*Head, error) {
+	f := &frame{body: messages[0].Raw, header: header, written: written}
 	for _, m := range messages {
 		if m.IsRequest() {
 			f.calls = append(f.calls, c.expect(&Request{ID: m.Fields["id"], Method: m.Method()}))
@@ -96,6 +97,7 @@ func (c *Conn) Forward(ctx context.Context, messages []*Message, header http.Hea
 	}
 	defer c.forget(f.calls)
 	head, err := c.send(ctx, f)
+	written()
 	for _, waiting := range f.calls {
 		if err == nil {
 			_, err = c.await(ctx, waiting)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"sync/atomic"
 	"time"
 
@@ -36,6 +37,9 @@ func (s *streamable) send(ctx context.Context, f *frame) (*Head, error) {
 	// connection for reuse, and shows what the server says after its reply.
 	exchange, cancel := context.WithCancel(httpclient.WithTraceOf(s.conn.life, ctx))
 	defer context.AfterFunc(ctx, cancel)()
+	if f.written != nil {
+		exchange = httptrace.WithClientTrace(exchange, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { f.written() }})
+	}
 
 	header := s.conn.Header(s.postHeader, f.header)
 	head, body, err := open(exchange, s.conn.clientFor(f), httpclient.Request{Method: http.MethodPost, Header: header, Body: f.body})

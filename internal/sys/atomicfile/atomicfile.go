@@ -174,3 +174,28 @@ func rename(from, to string) error {
 		time.Sleep(pause)
 	}
 }
+
+// CheckWritable reports why a Write to path would be refused, or would replace
+// a file that is read-only. It leaves nothing behind.
+func CheckWritable(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		_ = file.Close()
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return withPath(path, err)
+	}
+	target, _ := Target(path)
+	folder := filepath.Dir(target)
+	for folder != filepath.Dir(folder) {
+		if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	trial, err := os.CreateTemp(folder, ".mcpspec-")
+	if err != nil {
+		return withPath(path, err)
+	}
+	_ = trial.Close()
+	return os.Remove(trial.Name())
+}

@@ -20,7 +20,7 @@ func Lock(path string) (unlock func(), err error) {
 // lockPath is outside the user's folder, as a lock file stays. It goes by the base
 // name alone, so that every spelling of a path has the same one.
 func lockPath(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	if target, err := followLinks(path); err == nil {
 		path = target
 	}
 	return filepath.Join(os.TempDir(), fmt.Sprintf("mcpspec-%d-%s.lock", os.Getuid(), filepath.Base(path)))

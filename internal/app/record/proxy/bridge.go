@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptrace"
 	"slices"
 	"strings"
 	"sync"
@@ -118,7 +117,7 @@ func (b *bridge) Handle(x *wire.Exchange) {
 	}
 	if first.IsResponse() {
 		// The request whose turn it is may be waiting for this answer.
-		b.due.Go(func() { b.forward(b.ctx, x.Messages) })
+		b.due.Go(func() { b.forward(b.ctx, x.Messages, func() {}) })
 		return
 	}
 	ctx, cancel := context.WithCancel(b.ctx)
@@ -129,8 +128,10 @@ func (b *bridge) Handle(x *wire.Exchange) {
 	previous, turn := b.turn, make(chan struct{})
 	b.turn = turn
 	pass := sync.OnceFunc(func() { close(turn) })
+	// What follows the handshake or a notification relies on its effect, so it waits for the response.
+	written := func() {}
 	if first.IsRequest() && first.Method() != "initialize" {
-		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { pass() }})
+		written = pass
 	}
 	b.due.Go(func() {
 		if first.Method() == "subscriptions/listen" {
@@ -142,7 +143,7 @@ func (b *bridge) Handle(x *wire.Exchange) {
 		if first.IsRequest() {
 			defer b.cancels.Delete(key)
 		}
-		b.send(ctx, x.Messages)
+		b.send(ctx, x.Messages, written)
 	})
 }
 
@@ -151,7 +152,7 @@ type openRequest struct {
 	modern bool
 }
 
-func (b *bridge) send(ctx context.Context, messages []*wire.Message) {
+func (b *bridge) send(ctx context.Context, messages []*wire.Message, written func()) {
 	first := messages[0]
 	if first.Method() == "notifications/cancelled" {
 		if found, ok := b.cancels.Load(cassette.IDKey(first.Params()["requestId"])); ok {
@@ -162,7 +163,7 @@ func (b *bridge) send(ctx context.Context, messages []*wire.Message) {
 			}
 		}
 	}
-	b.forward(ctx, messages)
+	b.forward(ctx, messages, written)
 	if first.Method() == "notifications/initialized" {
 		if ready := b.conn.Load().Listen(); ready != nil {
 			select {
@@ -173,22 +174,26 @@ func (b *bridge) send(ctx context.Context, messages []*wire.Message) {
 	}
 }
 
-func (b *bridge) forward(ctx context.Context, messages []*wire.Message) {
+func (b *bridge) forward(ctx context.Context, messages []*wire.Message, written func()) {
 	first := messages[0]
 	var header http.Header
 	if version := first.Version(); version != "" {
 		found, _ := b.schemas.Load(jsonvalue.String(first.Params(), "name"))
 		header = session.ModernHeader(version, first.Method(), first.Params(), jsonvalue.Object(found))
 	}
-	head, err := b.conn.Load().Forward(ctx, messages, header)
+	head, err := b.conn.Load().Forward(ctx, messages, header, written)
 	status, refused := errors.AsType[*wire.StatusError](err)
 	if refused && first.Method() == "initialize" && b.Server.Transport == session.Auto && maySpeakSSE(status.Head) && b.useSSE() == nil {
-		head, err = b.conn.Load().Forward(ctx, messages, header)
+		head, err = b.conn.Load().Forward(ctx, messages, header, written)
 	}
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
 		b.refuse(messages, err)
+		// A stdio host starts a new session only by starting us again.
+		if refused && status.Status == http.StatusNotFound && b.conn.Load().SessionID() != "" {
+			b.end(errors.New("the server has ended the session"))
+		}
 	case head != nil && first.Method() == "" && !first.IsResponse() && head.Failure() != nil:
 		// This is the server's answer to a malformed line.
 		b.peer.Send(wire.OneLine(bytes.TrimSpace(head.Body)))

@@ -8,9 +8,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/cassette"
 )
 
-// maxConversations bounds those that are followed at once, since a host need not end its session.
-const maxConversations = 64
-
 // A conversation is one session of a server at a URL, or the requests that have none.
 type conversation struct {
 	Watcher

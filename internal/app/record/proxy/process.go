@@ -11,12 +11,8 @@ import (
 	"github.com/mcpspec/mcpspec/internal/sys/process"
 )
 
-const (
-	// maxProcesses bounds the sessions of a command behind HTTP, as each has a process.
-	maxProcesses = 32
-	// drainTime bounds a wait for output that a descendant of an ended server holds open.
-	drainTime = time.Second
-)
+// drainTime bounds a wait for output that a descendant of an ended server holds open.
+const drainTime = time.Second
 
 // pipe copies both streams of a process. The end of either is passed on, and it
 // is for the host to stop a server that goes on after that.
@@ -36,6 +32,9 @@ func (p *Proxy) pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, wat
 		defer server.Stdout.Close()
 		// If the host has gone, the server meets a closed pipe as it would without us.
 		_ = wire.CopyLines(stdout, outputOf(server), func(messages []*wire.Message) { watcher.Watch(false, messages) })
+		if closer, ok := stdout.(io.Closer); ok {
+			_ = closer.Close()
+		}
 	}()
 	select {
 	case <-server.Exited():

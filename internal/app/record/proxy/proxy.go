@@ -12,6 +12,15 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
+// Path is where Handler serves.
+const Path = "/mcp"
+
+// A host need not end its session, so those of a command and of a URL are bounded.
+const (
+	maxProcesses     = 32
+	maxConversations = 64
+)
+
 // A Watcher is shown one conversation, from several goroutines.
 type Watcher interface {
 	// Watch sees each line, body or event before it is passed on. It must not change it.
@@ -25,7 +34,8 @@ type Proxy struct {
 	Server session.Server
 	// Begin starts a conversation.
 	Begin func() Watcher
-	// SeeHTTP is shown the headers and the query that pass between two HTTP sides.
+	// SeeHTTP is shown the headers and the query of each of a host's requests, and with
+	// a nil query the headers of the response from a URL.
 	SeeHTTP func(http.Header, url.Values)
 	// Mask hides the secrets in an error that the host is told of.
 	Mask func(string) string
@@ -52,9 +62,9 @@ func (p *Proxy) Handler(ctx context.Context) (handler http.Handler, stop func())
 	}
 	server := wire.NewHTTPServer(func(peer *wire.Peer) (wire.Service, error) { return p.relay(ctx, peer) }, maxProcesses)
 	mux := http.NewServeMux()
-	mux.Handle(Path, server)
+	mux.HandleFunc(Path, func(w http.ResponseWriter, r *http.Request) {
+		p.SeeHTTP(r.Header, r.URL.Query())
+		server.ServeHTTP(w, r)
+	})
 	return mux, server.Close
 }
-
-// Path is where Handler serves.
-const Path = "/mcp"
