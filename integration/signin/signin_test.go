@@ -20,7 +20,6 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
-
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
-
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcpspec/mcpspec/internal/dev/browsertest"
