@@ -9,19 +9,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-)
 
-func ciTool(t *testing.T, name string) string {
-	t.Helper()
-	path, err := filepath.Abs(filepath.Join("..", ".cache", "ci-tools", "bin", name))
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if err != nil {
-		t.Fatalf("%v; run scripts/install-ci-tools", err)
-	}
-	return path
-}
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
+)
 
 func TestCIExamplesAreValid(t *testing.T) {
 	page, err := os.ReadFile("../docs/ci.md")
@@ -49,7 +39,7 @@ func TestCIExamplesAreValid(t *testing.T) {
 				if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 					t.Fatal(err)
 				}
-				return exec.Command(ciTool(t, checker[0]), append(checker[1:], file)...).CombinedOutput()
+				return exec.Command(installed.Path(t, "ci-tools/bin/"+checker[0]), append(checker[1:], file)...).CombinedOutput()
 			}
 			if out, err := check(example); err != nil {
 				t.Errorf("%s: %v\n%s", checker[0], err, out)

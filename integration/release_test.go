@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 )
 
 // A folder runs commands, which must succeed.
@@ -129,7 +131,7 @@ func TestSnapshotArchive(t *testing.T) {
 	// goreleaser build --single-target would make no archive.
 	target := runtime.GOOS + "_" + runtime.GOARCH
 	clone.write(".goreleaser.yaml", regexp.MustCompile(`targets: \[.*\]`).ReplaceAll(config, []byte("targets: ["+target+"]")))
-	clone.env = []string{"PATH=" + filepath.Dir(ciTool(t, "goreleaser")) + string(filepath.ListSeparator) + os.Getenv("PATH")}
+	clone.env = []string{"PATH=" + installed.OnPATH(t, "ci-tools/bin/goreleaser")}
 	clone.output("bash", "scripts/release", "--snapshot")
 	for pattern, want := range map[string]int{"*.whl": 1, "*.tgz": 2} {
 		if got, err := filepath.Glob(filepath.Join(clone.path, "dist", pattern)); len(got) != want {

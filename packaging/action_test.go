@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 )
 
 // step runs one of the action's scripts as a runner would, and returns its one output.
@@ -79,7 +81,7 @@ func TestActionIsValid(t *testing.T) {
 	p := &project{t: t, dir: t.TempDir()}
 	action := read(t, "../action.yml")
 	p.write("action.yml", action)
-	p.want(0, "", tool(t, "ci-tools", "check-jsonschema"), "--builtin-schema", "vendor.github-actions", "action.yml")
+	p.want(0, "", installed.Path(t, "ci-tools/bin/check-jsonschema"), "--builtin-schema", "vendor.github-actions", "action.yml")
 	if line := regexp.MustCompile(`run: ([|>]|.*\$\{\{).*`).FindString(action); line != "" {
 		t.Errorf("want one line with no expression, got %q", line)
 	}
@@ -93,7 +95,7 @@ func TestActionIsValid(t *testing.T) {
 	}
 	workflow += "jobs:\n  action:\n    runs-on: ubuntu-latest\n    steps:\n" + steps
 	p.write("workflow.yml", workflow)
-	p.want(0, "", tool(t, "ci-tools", "actionlint"), "workflow.yml")
+	p.want(0, "", installed.Path(t, "ci-tools/bin/actionlint"), "workflow.yml")
 	p.write("workflow.yml", strings.Replace(workflow, "inputs.paths", "inputs.path", 1))
-	p.want(1, `"path" is not defined`, tool(t, "ci-tools", "actionlint"), "workflow.yml")
+	p.want(1, `"path" is not defined`, installed.Path(t, "ci-tools/bin/actionlint"), "workflow.yml")
 }

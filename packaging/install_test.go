@@ -14,18 +14,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
-)
 
-// tool finds a program that scripts/install-SET installs.
-func tool(t *testing.T, set, name string) string {
-	t.Helper()
-	path, err := filepath.Abs(filepath.Join("..", ".cache", set, "bin", name))
-	check(t, err)
-	if _, err := os.Stat(path); err != nil {
-		t.Fatalf("%v; run scripts/install-%s", err, set)
-	}
-	return path
-}
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
+)
 
 // A project is a user's folder, outside the checkout.
 type project struct {
@@ -123,7 +114,7 @@ func testPip(p *project, dist string) {
 }
 
 func testUvx(p *project, dist string) {
-	uvx := []string{tool(p.t, "packs", "uvx"), "--no-index", "--find-links", dist, "mcpspec"}
+	uvx := []string{installed.Path(p.t, "packs/bin/uvx"), "--no-index", "--find-links", dist, "mcpspec"}
 	p.runSuites(uvx...)
 	if code := p.interrupt(syscall.SIGTERM, uvx...); code != 130 {
 		p.t.Errorf("exit code %d, want 130", code)
@@ -151,7 +142,7 @@ func testNPM(p *project, dist string) {
 
 // testHook takes mcpspec from the PATH, where pre-commit would build it.
 func testHook(p *project, _ string) {
-	preCommit := tool(p.t, "ci-tools", "pre-commit")
+	preCommit := installed.Path(p.t, "ci-tools/bin/pre-commit")
 	manifest := read(p.t, "../.pre-commit-hooks.yaml")
 	p.want(0, "", "git", "init", "--quiet")
 	p.write("hooks.yaml", manifest)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,18 +16,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpspec/mcpspec/engine"
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
-// installed is the environment with what scripts/install-packs adds to it.
-func installed(t *testing.T) spec.Options {
+// withUV is the environment with what scripts/install-packs adds to it.
+func withUV(t *testing.T) spec.Options {
 	t.Helper()
-	bin, err := filepath.Abs("../.cache/packs/bin")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return spec.Options{Env: append(os.Environ(), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))}
+	return spec.Options{Env: append(os.Environ(), "PATH="+installed.OnPATH(t, "packs/bin/uvx"))}
 }
 
 func onlyCalls() engine.Options { return engine.Options{Tags: []string{"calls"}} }
@@ -64,7 +60,7 @@ func mustPass(t *testing.T, s *spec.Suite, options engine.Options) *engine.Suite
 func TestPacksPassAndCallEveryTool(t *testing.T) {
 	eachPack(t, func(t *testing.T, pack string) {
 		t.Helper()
-		s := load(t, pack, installed(t))
+		s := load(t, pack, withUV(t))
 		result := mustPass(t, s, engine.Options{})
 		if len(result.Coverage) != 1 || len(result.Coverage[0].NotCalled) > 0 {
 			t.Errorf("want every tool called, got %+v", result.Coverage)
@@ -96,14 +92,14 @@ func commandOf(t *testing.T, pack string) []string {
 
 func TestFilesystemHoldsAnotherCommand(t *testing.T) {
 	t.Parallel()
-	options := installed(t)
+	options := withUV(t)
 	options.Command = commandOf(t, "pack:filesystem")
 	mustPass(t, load(t, "pack:filesystem", options), engine.Options{})
 }
 
 func TestARetargetedPackForgivesNothing(t *testing.T) {
 	t.Parallel()
-	options := installed(t)
+	options := withUV(t)
 	options.Command = commandOf(t, "pack:sqlite")
 	result := run(t, load(t, "pack:sqlite", options), engine.Options{Run: regexp.MustCompile("missing table")})
 	if test := result.Tests[0]; test.Status != engine.Failed || test.Findings[0].ID != "result.error" {
@@ -126,7 +122,7 @@ func TestPacksPassWhenUsedAndInReverse(t *testing.T) {
 			"pack:playwright": "  args: [--config, <<tmpdir>>/playwright/config.json]",
 			"pack:sqlite":     "ignore: [{rule: result.error, reason: It sets no isError.}]",
 		}[pack]
-		s := parse(t, source, installed(t))
+		s := parse(t, source, withUV(t))
 		// Backwards, a test that leans on an earlier one fails. A process for each would take minutes.
 		slices.Reverse(definition(s).Used[0].Tests)
 		mustPass(t, s, onlyCalls())
@@ -151,7 +147,7 @@ func parrot(t *testing.T, tools []suite.Name) (url string) {
 func TestAServerThatDoesNothingFailsEveryCall(t *testing.T) {
 	eachPack(t, func(t *testing.T, pack string) {
 		t.Helper()
-		options := installed(t)
+		options := withUV(t)
 		options.URL = parrot(t, definition(load(t, pack, options)).Own.Tests[0].ExpectedTools)
 		results := run(t, load(t, pack, options), onlyCalls()).Tests
 		if listing := results[0]; listing.Status != engine.Passed {

@@ -25,6 +25,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/mcpspec/mcpspec/internal/dev/browsertest"
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 	"github.com/mcpspec/mcpspec/internal/mcp/oauth"
 )
 
@@ -75,13 +76,8 @@ func startUntilAddress(t *testing.T, cmd *exec.Cmd) string {
 
 func startIssuer(t *testing.T) string {
 	t.Helper()
-	cache, err := filepath.Abs("../../.cache/issuer")
-	must(t, err)
-	node := exec.CommandContext(t.Context(), filepath.Join(cache, "bin", "node"), "--input-type=module", "--eval", provider)
-	if _, err := os.Stat(node.Path); err != nil {
-		t.Fatalf("%v; run scripts/install-issuer", err)
-	}
-	node.Dir = filepath.Join(cache, "provider")
+	node := exec.CommandContext(t.Context(), installed.Path(t, "issuer/bin/node"), "--input-type=module", "--eval", provider)
+	node.Dir = installed.Path(t, "issuer/provider")
 	return startUntilAddress(t, node)
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcpspec/mcpspec/engine"
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
 )
@@ -18,9 +19,9 @@ func TestSARIFFitsTheOfficialSchema(t *testing.T) {
 		}
 		return value
 	}
-	data, err := os.ReadFile("../../.cache/ci-tools/sarif/schema.json")
+	data, err := os.ReadFile(installed.Path(t, "ci-tools/sarif/schema.json"))
 	if err != nil {
-		t.Fatalf("%v; run scripts/install-ci-tools", err)
+		t.Fatal(err)
 	}
 	schema, err := schemacheck.Compile(must(jsonvalue.Decode(data)))
 	if err != nil {

@@ -14,24 +14,13 @@ import (
 	"time"
 
 	"github.com/mcpspec/mcpspec/internal/dev/faulty"
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 	"github.com/mcpspec/mcpspec/internal/sys/clock"
 )
 
-func prometheusTool(t *testing.T, name string) string {
-	t.Helper()
-	path, err := filepath.Abs("../../../.cache/prometheus/usr/bin/" + name)
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if err != nil {
-		t.Fatalf("%v; run scripts/install-prometheus", err)
-	}
-	return path
-}
-
 func TestPrometheusExamples(t *testing.T) {
 	for _, args := range []string{"check config ../../../examples/prometheus/prometheus.yml", "test rules testdata/alerts_test.yml"} {
-		if out, err := exec.CommandContext(t.Context(), prometheusTool(t, "promtool"), strings.Fields(args)...).CombinedOutput(); err != nil {
+		if out, err := exec.CommandContext(t.Context(), installed.Path(t, "prometheus/usr/bin/promtool"), strings.Fields(args)...).CombinedOutput(); err != nil {
 			t.Errorf("promtool %s: %v\n%s", args, err, out)
 		}
 	}
@@ -45,7 +34,7 @@ func (l *lab) listen() net.Listener {
 }
 
 func TestPrometheusScrapes(t *testing.T) {
-	prometheus, promtool := prometheusTool(t, "prometheus"), prometheusTool(t, "promtool")
+	prometheus, promtool := installed.Path(t, "prometheus/usr/bin/prometheus"), installed.Path(t, "prometheus/usr/bin/promtool")
 	examples, err := filepath.Abs("../../../examples/prometheus")
 	l := newLab(t)
 	l.must(err)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 	"github.com/mcpspec/mcpspec/internal/dev/suitetest"
 )
 
@@ -19,13 +20,9 @@ tests:
 // realLab has the environment, with what scripts/install-packs adds to it.
 func realLab(t *testing.T) *suitetest.Lab {
 	t.Helper()
-	bin, err := filepath.Abs("../../../.cache/packs/bin")
-	if err != nil {
-		t.Fatal(err)
-	}
 	l := &suitetest.Lab{T: t, Ctx: t.Context(), Dir: t.TempDir()}
 	l.LogFile = filepath.Join(l.Dir, "server.log")
-	l.LoadOptions.Env = append(os.Environ(), "PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	l.LoadOptions.Env = append(os.Environ(), "PATH="+installed.OnPATH(t, "packs/bin/uvx"))
 	return l
 }
 

@@ -3,21 +3,18 @@
 package load_test
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/mcpspec/mcpspec/engine"
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 )
 
 func TestLoadOnServerEverything(t *testing.T) {
-	server, err := filepath.Abs("../../../.cache/servers/bin/mcp-server-everything")
-	if err != nil {
-		t.Fatal(err)
-	}
+	server := installed.Path(t, "servers/bin/mcp-server-everything")
 	suite := runLoad(t.Context(), t, engine.Options{}, `
 profiles:
   stdio: {server: {command: [%q]}}
-  http: {server: {command: [%[1]q, streamableHttp], env: {PORT: <<port>>}, url: "http://127.0.0.1:<<port>>/mcp"}}
+  http: {server: {command: [%[1]q, streamableHttp], inheritEnv: false, env: {PORT: <<port>>}, url: "http://127.0.0.1:<<port>>/mcp"}}
 tests:
   - {name: t, load: {sessions: 10, calls: 300}, tool: echo, arguments: {message: <<uuid>>}, result: {contains: <<uuid>>}}`, server)
 	if len(suite.Tests) != 2 {

@@ -4,20 +4,16 @@ package apps_test
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/mcpspec/mcpspec/engine"
+	"github.com/mcpspec/mcpspec/internal/dev/installed"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
-// scripts/install-apps installs the server.
 func TestARealAppPassesWithNoWarning(t *testing.T) {
-	command, err := filepath.Abs("../../../../.cache/apps/bin/mcp-server-basic-vanillajs")
-	if err != nil {
-		t.Fatal(err)
-	}
+	command := installed.Path(t, "apps/bin/mcp-server-basic-vanillajs")
 	const text = "tests: [{name: view, lint: [apps]}, {name: matrix, matrix: {allow: get-time}}]"
 	suites, err := spec.Parse("app.mcp.yaml", []byte(text), spec.Options{Command: []string{command, "--stdio"}, Env: os.Environ()})
 	if err != nil {
