@@ -22,8 +22,12 @@ ensure() {
 
 # python_env DIR REQUIREMENT...
 python_env() {
-	python3 -m venv --clear "$1"
-	"$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
+	local uv=$root/.cache/uv/bin/uv
+	"$root/scripts/install-uv"
+	rm -rf "$1"
+	"$uv" venv --quiet --python "$(command -v python3)" "$1"
+	# As pip does, since a Python that may not write bytecode is slow at every start.
+	UV_COMPILE_BYTECODE=${UV_COMPILE_BYTECODE:-1} "$uv" pip install --quiet --python "$1" "${@:2}"
 }
 
 # conda_env DIR PACKAGE...
