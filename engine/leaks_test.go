@@ -48,7 +48,11 @@ func TestManyRunsLeaveNothingBehind(t *testing.T) {
 		return len(entries)
 	}
 	before := openFiles()
-	for i := range 200 {
+	runs := 200
+	if testing.Short() {
+		runs = 24 // Enough for the race detector to see each ending on each route.
+	}
+	for i := range runs {
 		l, ending := labs[i%len(labs)], endings[i%len(endings)]
 		if i%20 == 0 {
 			ending.test, ending.want = "tool: fail", "failed server.crash"

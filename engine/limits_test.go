@@ -43,6 +43,9 @@ func TestAMessageOverALimitFailsOnlyItsTest(t *testing.T) {
 }
 
 func TestEveryLayerRefusesAMessageOverALimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	t.Parallel()
 	reply := `{"jsonrpc":"2.0","id":$ID,"result":{"content":` + tooDeep + `}}`
 	for method, tests := range map[string][]string{
@@ -65,6 +68,9 @@ func TestEveryLayerRefusesAMessageOverALimit(t *testing.T) {
 }
 
 func TestMessagesThatWouldFillTheMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	t.Parallel()
 	for says, raw := range map[string]string{
 		"MiB of memory, which is over the limit": `{"jsonrpc":"2.0","id":1,"result":{"content":[` + strings.Repeat("{},", 2_000_000) + `{}]}}`,
@@ -100,6 +106,9 @@ tests:
 }
 
 func TestPagesThatNeverRepeatNorEnd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	t.Parallel()
 	l := suitetest.New(t, suitetest.Stdio, faulty.Script{Modes: []string{"endless-pages"}})
 	l.Says(l.Expect("tests: [{name: t, tier: tools_list, timeout: 10m}]", "failed mcp.list.endless")[0], "more than the limit of 10000")

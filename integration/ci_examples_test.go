@@ -14,6 +14,7 @@ import (
 )
 
 func TestCIExamplesAreValid(t *testing.T) {
+	t.Parallel()
 	page, err := os.ReadFile("../docs/ci.md")
 	if err != nil {
 		t.Fatal(err)

@@ -14,10 +14,12 @@ import (
 )
 
 func TestMinimalServersGetNoWarning(t *testing.T) {
+	t.Parallel()
 	const python = "../.cache/servers/python/bin/python "
 	for _, command := range []string{"node minimal/server.cjs", python + "minimal/high_level.py", python + "minimal/low_level.py"} {
 		for _, profile := range []string{"stdio", "http"} {
 			t.Run(path.Base(command)+"/"+profile, func(t *testing.T) {
+				t.Parallel()
 				text := `
 server: {command: ` + command + `, env: {NODE_PATH: ../.cache/servers/node/node_modules}, startTimeout: 2m}
 profiles:
@@ -39,6 +41,7 @@ tests:
 
 // Each of these errors was read against the specification; docs/conformance.md lists them.
 func TestConformanceRaisesOnlyTrueErrors(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ file, profile, errors string }{
 		{"everything.mcp.yaml", "stdio", ""},
 		{"everything.mcp.yaml", "http", "protocol.http-origin protocol.session-ended"},
@@ -47,6 +50,7 @@ func TestConformanceRaisesOnlyTrueErrors(t *testing.T) {
 		{"fastmcp.mcp.yaml", "http", ""},
 	} {
 		t.Run(c.file+"/"+c.profile, func(t *testing.T) {
+			t.Parallel()
 			data, err := os.ReadFile(c.file)
 			if err != nil {
 				t.Fatal(err)

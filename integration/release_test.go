@@ -94,6 +94,7 @@ func checkBinary(t *testing.T, bin, clone folder, version string) {
 }
 
 func TestGoInstallFromAClone(t *testing.T) {
+	t.Parallel()
 	clone, bin := newClone(t), folder{t: t, path: t.TempDir()}
 	// -trimpath lets a new folder use the build cache.
 	clone.env = []string{"CGO_ENABLED=0", "GOFLAGS=-trimpath", "GOBIN=" + bin.path}
@@ -108,6 +109,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 // From a URL, Go refuses a replace directive and some file names, and leaves
 // nested modules out. With -n it checks all that, and compiles nothing.
 func TestGoInstallFromAURL(t *testing.T) {
+	t.Parallel()
 	const module = "github.com/mcpspec/mcpspec"
 	clone, elsewhere := newClone(t), folder{t: t, path: t.TempDir()}
 	clone.output("git", "tag", "v1.2.0")
@@ -123,6 +125,7 @@ func TestGoInstallFromAURL(t *testing.T) {
 }
 
 func TestSnapshotArchive(t *testing.T) {
+	t.Parallel()
 	clone, bin := newClone(t), folder{t: t, path: t.TempDir()}
 	config, err := os.ReadFile("../.goreleaser.yaml")
 	if err != nil {

@@ -31,6 +31,7 @@ func run(t *testing.T, suites []*spec.Suite, err error) []*engine.TestResult {
 }
 
 func TestSuitesPassWithNoWarning(t *testing.T) {
+	t.Parallel()
 	for file, profiles := range map[string][]string{
 		"everything.mcp.yaml": {"stdio", "http", "sse"},
 		"fastmcp.mcp.yaml":    {"stdio", "http"},
@@ -53,6 +54,7 @@ func TestSuitesPassWithNoWarning(t *testing.T) {
 // TestWrongExpectationsFail puts tests that must fail in the place of a suite's
 // own. Each is named for the finding that it must have.
 func TestWrongExpectationsFail(t *testing.T) {
+	t.Parallel()
 	for file, tests := range map[string]string{
 		"everything.mcp.yaml": `
   - {name: mcp.protocol.revision, protocol: 2026-07-28}

@@ -7,6 +7,9 @@ import (
 )
 
 func TestNestedFlowsAreBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	for _, c := range []struct {
 		depth, width int
 		want         string

@@ -86,6 +86,9 @@ func withUnknownKey(n *node) any {
 }
 
 func TestSchemaDescribesTheLoadersKeys(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	schema, _ := suiteSchema(t)
 	loaders, schemas := loadersKeys(t), map[string]bool{}
 	definitions := maps.Clone(jsonvalue.Object(schema, "$defs"))
@@ -167,6 +170,9 @@ func TestSchemaAndLoaderGiveOneVerdict(t *testing.T) {
 // that has every key. The schema must accept whatever loads, and refuse
 // whatever the loader refuses for its kind.
 func TestEveryShapeInEveryPlace(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	_, schema := suiteSchema(t)
 	data, err := os.ReadFile(everyKeyFile)
 	if err != nil {

@@ -58,6 +58,7 @@ func mustPass(t *testing.T, s *spec.Suite, options engine.Options) *engine.Suite
 }
 
 func TestPacksPassAndCallEveryTool(t *testing.T) {
+	t.Parallel()
 	eachPack(t, func(t *testing.T, pack string) {
 		t.Helper()
 		s := load(t, pack, withUV(t))
@@ -108,6 +109,7 @@ func TestARetargetedPackForgivesNothing(t *testing.T) {
 }
 
 func TestPacksPassWhenUsedAndInReverse(t *testing.T) {
+	t.Parallel()
 	eachPack(t, func(t *testing.T, pack string) {
 		t.Helper()
 		words, err := json.Marshal(commandOf(t, pack))
@@ -145,6 +147,7 @@ func parrot(t *testing.T, tools []suite.Name) (url string) {
 }
 
 func TestAServerThatDoesNothingFailsEveryCall(t *testing.T) {
+	t.Parallel()
 	eachPack(t, func(t *testing.T, pack string) {
 		t.Helper()
 		options := withUV(t)

@@ -70,6 +70,9 @@ func TestHTMLKeepsTextAsText(t *testing.T) {
 }
 
 func TestHTMLOfAHugeRunStaysSmall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	page := render(t, "html", large(2*maxDetailed, 1), Options{})
 	traces, sources, messages := strings.Count(page, `class="wire"`), strings.Count(page, `class="source"`), strings.Count(page, mismatch().Message)
 	if traces != maxTraced || sources != maxDetailed || messages != 2*maxDetailed {

@@ -27,6 +27,9 @@ func TestSARIFKeepsTheMostSevereThatFit(t *testing.T) {
 }
 
 func TestSARIFSaysWhatIsLeftOut(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	note := engine.Finding{ID: "assert", Severity: engine.Note, Message: "m"}
 	run := sarifOf(t, reportOf(failing("t", slices.Repeat([]engine.Finding{note}, maxSARIFResults+1)...)))
 	wantAll(t, run.Invocations[0].Notifications[0].Message.Text, "25000 most severe of 25001")
@@ -52,6 +55,9 @@ func TestSARIFFollowsLinks(t *testing.T) {
 }
 
 func TestJUnitFitsGitLab(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	cases := slices.Repeat([]junitCase{{Output: strings.Repeat(`"`, 200_000)}}, 60)
 	data, err := junitRun{Suites: []junitSuite{{Cases: cases}}}.marshal()
 	if err != nil {

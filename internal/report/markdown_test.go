@@ -44,6 +44,9 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 }
 
 func TestMarkdownFitsAJobSummary(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	r := large(10_000, 1)
 	r.Suites[0].Tests[0].Findings[0].Message = strings.Repeat("注", 1<<20)
 	got := render(t, "markdown", r, Options{})

@@ -341,6 +341,9 @@ func instantServer(tb testing.TB, called func()) string {
 }
 
 func TestLoadMemoryDoesNotGrowWithCalls(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	const early, late = 2000, 6000
 	var calls, growth atomic.Int64
 	url := instantServer(t, func() {

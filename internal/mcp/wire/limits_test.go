@@ -61,6 +61,9 @@ func TestAnEndlessLineIsRefused(t *testing.T) {
 }
 
 func TestACompressedBodyIsMeasuredUnpacked(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its size makes it slow under the race detector")
+	}
 	// A gzip stream may have any number of members.
 	var member bytes.Buffer
 	packer := gzip.NewWriter(&member)
