@@ -111,6 +111,11 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The strings that tests build are short.
+      - {linters: [modernize], text: "^stringsbuilder:", path: _test\.go$}
+      # This loop deletes from the slice that it walks.
+      - {linters: [modernize], text: "^slicesbackward:", path: contract/unions\.go$}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
