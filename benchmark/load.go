@@ -12,7 +12,7 @@ const (
 	loadSessions = "50"
 	loadDuration = "2s"
 	loadRevision = "2025-11-25"
-	loadSuite    = `server: {url: "%s"}
+	loadSuite    = `server: %s
 tests:
   - name: echo
     protocol: ` + loadRevision + `
@@ -29,10 +29,9 @@ tests:
 
 func (b *bench) load(server http.Handler) []contender {
 	url := b.serve(server)
-	b.write("load.mcp.yaml", fmt.Appendf(nil, loadSuite, url))
 	b.write("targets.txt", fmt.Appendf(nil, vegetaPosts, url))
 	b.write("call.json", []byte(loadCall))
-	return []contender{{"vegeta", b.vegetaRate}, {"mcpspec", b.ourRate}}
+	return []contender{{"vegeta", b.vegetaRate}, b.loadTest("mcpspec", fmt.Sprintf("{url: %q}", url))}
 }
 
 func (b *bench) vegetaRate() (sample, error) {
@@ -51,9 +50,16 @@ func (b *bench) vegetaRate() (sample, error) {
 	return sample{report.Throughput, "a second", s.peakMiB}, nil
 }
 
-func (b *bench) ourRate() (sample, error) {
+// loadTest runs our load test on a server, which is given as YAML.
+func (b *bench) loadTest(name, server string) contender {
+	suite := name + ".mcp.yaml"
+	b.write(suite, fmt.Appendf(nil, loadSuite, server))
+	return contender{name, func() (sample, error) { return b.ourRate(suite) }}
+}
+
+func (b *bench) ourRate(suite string) (sample, error) {
 	var report engine.Report
-	s, err := b.decode(&report, "mcpspec", "run", "load.mcp.yaml", "--report", "json")
+	s, err := b.decode(&report, "mcpspec", "run", suite, "--report", "json")
 	if err != nil {
 		return s, err
 	}

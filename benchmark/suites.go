@@ -37,6 +37,7 @@ func workloads() []workload {
 		}},
 		{"load on a go-sdk server", func(b *bench) []contender { return b.load(sdkHandler()) }},
 		{"load on a bare server", func(b *bench) []contender { return b.load(http.HandlerFunc(answerPost)) }},
+		{"load on the mock", (*bench).loadOnMock},
 	}
 }
 

@@ -66,6 +66,10 @@ var limits = map[string]string{
 	"Time that `record`":    "internal/app/record/queue:maxWait",
 	"Messages that then":    "internal/app/record/queue:maxQueued,maxQueuedSize",
 	"Sessions of `record":   "internal/app/record/proxy/proxy:maxProcesses,maxConversations",
+	"Sessions of `mock`":    "internal/app/mock/mock:maxSessions",
+	"Time that a session":   "internal/mcp/wire/sessions:SessionIdleTime",
+	"Messages that wait":    "internal/mcp/wire/sessions:maxBacklog",
+	"Tasks that one":        "internal/app/mock/tasks:maxTasks",
 	"Entries of a folder":   "internal/app/watch/scan:maxEntries",
 }
 

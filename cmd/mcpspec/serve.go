@@ -27,15 +27,7 @@ entry's origins.`,
 			if err != nil {
 				return err
 			}
-			switch err := server.Run(cmd.Context(), &mcp.StdioTransport{}); {
-			case cmd.Context().Err() != nil:
-				return exitInterrupted
-			case err != nil:
-				a.warn("the session with the client broke: " + err.Error())
-				return exitFailed
-			default:
-				return nil
-			}
+			return a.served(cmd.Context(), server.Run(cmd.Context(), &mcp.StdioTransport{}))
 		},
 	}
 	flags := cmd.Flags()

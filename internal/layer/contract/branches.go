@@ -101,11 +101,11 @@ func (s *schemaDiffer) pairBranches(at golden.Path, keyword string, before, afte
 	origins := slices.Repeat([]int{-1}, len(after))
 	unpaired := map[string][]int{}
 	for i, branch := range before {
-		key := fingerprint(branch)
+		key := jsonvalue.Fingerprint(branch)
 		unpaired[key] = append(unpaired[key], i)
 	}
 	for j, branch := range after {
-		if key := fingerprint(branch); len(unpaired[key]) > 0 {
+		if key := jsonvalue.Fingerprint(branch); len(unpaired[key]) > 0 {
 			origins[j], unpaired[key] = unpaired[key][0], unpaired[key][1:]
 		}
 	}

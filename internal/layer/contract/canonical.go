@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/secret"
@@ -119,7 +118,7 @@ func sortKeyed(values []any, keyOf func(any) string) {
 	}
 	all := make([]keyed, len(values))
 	for i, value := range values {
-		all[i] = keyed{keyOf(value), fingerprint(value), value}
+		all[i] = keyed{keyOf(value), jsonvalue.Fingerprint(value), value}
 	}
 	slices.SortFunc(all, func(a, b keyed) int {
 		x, _ := a.value.(json.Number)
@@ -128,35 +127,5 @@ func sortKeyed(values []any, keyOf func(any) string) {
 	})
 	for i := range all {
 		values[i] = all[i].value
-	}
-}
-
-// fingerprint is the same for equal values, and only for those.
-func fingerprint(value any) string {
-	return string(appendFingerprint(nil, value))
-}
-
-func appendFingerprint(out []byte, value any) []byte {
-	switch value := value.(type) {
-	case string:
-		return strconv.AppendQuote(out, value)
-	case json.Number:
-		return append(out, jsonvalue.CanonicalNumber(value)...)
-	case bool:
-		return strconv.AppendBool(out, value)
-	case []any:
-		out = append(out, '[')
-		for _, element := range value {
-			out = append(appendFingerprint(out, element), ',')
-		}
-		return append(out, ']')
-	case map[string]any:
-		out = append(out, '{')
-		for _, key := range jsonvalue.Keys(value) {
-			out = append(appendFingerprint(strconv.AppendQuote(out, key), value[key]), ',')
-		}
-		return append(out, '}')
-	default:
-		return append(out, "null"...)
 	}
 }

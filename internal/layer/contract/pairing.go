@@ -29,17 +29,17 @@ func pairUp(before, after []entry) (pairs []pair, removed, added []entry) {
 		return nil, before, after
 	}
 	p := pairer{removed: before, added: after}
-	p.by(func(e entry) string { return fingerprint([]any{e.name, e.value}) })
+	p.by(func(e entry) string { return jsonvalue.Fingerprint([]any{e.name, e.value}) })
 	p.by(func(e entry) string { return "name " + e.name })
 	if len(p.removed) == 1 && len(p.added) == 1 {
-		p.by(func(e entry) string { return fingerprint(e.value) })
+		p.by(func(e entry) string { return jsonvalue.Fingerprint(e.value) })
 	}
 	// Without a description, many parameters have the same content by chance.
 	p.by(func(e entry) string {
 		if jsonvalue.String(e.value, "description") == "" {
 			return ""
 		}
-		return fingerprint(e.value)
+		return jsonvalue.Fingerprint(e.value)
 	})
 	p.by(func(e entry) string { return jsonvalue.String(e.value, "description") })
 	if len(p.removed)*len(p.added) <= maxRenameComparisons {

@@ -157,9 +157,9 @@ func (s *schemaDiffer) choices(at golden.Path, before, after map[string]any) {
 func missingFrom(list, values []any) []any {
 	present := make(map[string]bool, len(list))
 	for _, value := range list {
-		present[fingerprint(value)] = true
+		present[jsonvalue.Fingerprint(value)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(values), func(value any) bool { return present[fingerprint(value)] })
+	return slices.DeleteFunc(slices.Clone(values), func(value any) bool { return present[jsonvalue.Fingerprint(value)] })
 }
 
 func showValues(values []any) string {

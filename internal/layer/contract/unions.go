@@ -177,7 +177,7 @@ func joinValueLists(list []alternative) (joined []alternative, repeats bool) {
 	for _, a := range lists {
 		own, _ := choicesOf(a.form)
 		for _, value := range own {
-			if key := fingerprint(value); seen[key] {
+			if key := jsonvalue.Fingerprint(value); seen[key] {
 				repeats = true
 			} else {
 				values, seen[key] = append(values, value), true

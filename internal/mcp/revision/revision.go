@@ -38,6 +38,9 @@ func (r Revision) Known() bool { return slices.Contains(All(), r) }
 // says who is asking.
 func (r Revision) Modern() bool { return r > LastLegacy }
 
+// Legacy reports whether r is one that we speak and that opens with initialize.
+func (r Revision) Legacy() bool { return r.Known() && !r.Modern() }
+
 // Best picks the newest of a server's versions that we speak.
 func Best(versions []string) (Revision, bool) {
 	for _, r := range slices.Backward(All()) {

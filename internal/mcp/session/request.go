@@ -59,7 +59,7 @@ func ModernHeader(r revision.Revision, method string, params, schema map[string]
 		header.Set(wire.NameHeader, headerValue(name))
 	}
 	if schema != nil {
-		mirrorArguments(header, schema, jsonvalue.Object(params, "arguments"))
+		MirrorArguments(header, schema, jsonvalue.Object(params, "arguments"))
 	}
 	return header
 }
@@ -82,7 +82,7 @@ func (s *Session) PlainToolCall(tool catalog.Item, arguments map[string]any) *wi
 	}
 	request := s.Request("tools/call", params)
 	if request.Header != nil {
-		mirrorArguments(request.Header, tool.Object("inputSchema"), arguments)
+		MirrorArguments(request.Header, tool.Object("inputSchema"), arguments)
 	}
 	return request
 }
@@ -110,12 +110,12 @@ func clientInfo() map[string]any {
 	return map[string]any{"name": "mcpspec", "version": buildinfo.Version()}
 }
 
-// mirrorArguments copies into headers the arguments that x-mcp-header marks.
-func mirrorArguments(header http.Header, schema, arguments map[string]any) {
+// MirrorArguments copies into headers the arguments that x-mcp-header marks.
+func MirrorArguments(header http.Header, schema, arguments map[string]any) {
 	for name, value := range arguments {
 		property := jsonvalue.Object(schema, "properties", name)
 		if nested := jsonvalue.Object(value); nested != nil {
-			mirrorArguments(header, property, nested)
+			MirrorArguments(header, property, nested)
 			continue
 		}
 		suffix := jsonvalue.String(property, "x-mcp-header")

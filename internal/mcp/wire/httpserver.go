@@ -96,7 +96,7 @@ func (s *HTTPServer) post(w http.ResponseWriter, r *http.Request) {
 		if session, err = s.sessions.start(); err == nil {
 			out.opens = session
 		}
-	case first.Version() != "" || !hasSession && (revision.Revision(r.Header.Get(VersionHeader)).Modern() || first.Fields == nil):
+	case first.Version() != "" && !first.Version().Legacy() || !hasSession && (revision.Revision(r.Header.Get(VersionHeader)).Modern() || first.Fields == nil):
 		if problem := headerMismatch(r.Header, first); problem != "" {
 			refuse(w, http.StatusBadRequest, first.Fields["id"], CodeHeaderMismatch, problem)
 			return

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
@@ -84,7 +85,7 @@ func ServeStdio(ctx context.Context, stdin io.Reader, stdout io.Writer, open Ope
 		}
 		writing.Lock()
 		defer writing.Unlock()
-		if _, err := stdout.Write(append(data[:len(data):len(data)], '\n')); err != nil {
+		if _, err := stdout.Write(append(slices.Clip(data), '\n')); err != nil {
 			end(err)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 const (
 	// SessionIdleTime is how long a session lasts with no request or stream open.
-	SessionIdleTime = 30 * time.Minute
+	SessionIdleTime = 1800 * time.Second
 	// maxBacklog is how many bytes of messages wait for a session's GET stream.
 	maxBacklog = 64 << 10
 	// statelessID cannot be a header's value, so no request can name that session.

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
@@ -27,6 +28,8 @@ type Schema struct {
 
 	refs     *schemacheck.Resolver
 	keywords map[string]any
+	// vary, if set, picks the branches in place of the first.
+	vary *rand.Rand
 }
 
 // Root reads a tool's inputSchema.
@@ -35,7 +38,7 @@ func Root(schema map[string]any) Schema {
 }
 
 func (s Schema) child(name string, schema any) Schema {
-	child := Schema{Name: name, refs: s.refs, keywords: map[string]any{}}
+	child := Schema{Name: name, refs: s.refs, vary: s.vary, keywords: map[string]any{}}
 	pending := []any{schema}
 	for i := 0; i < len(pending) && i < maxMerges; i++ {
 		part := jsonvalue.Object(pending[i])
@@ -46,9 +49,16 @@ func (s Schema) child(name string, schema any) Schema {
 		pending = append(pending, jsonvalue.Array(part, "allOf")...)
 		for _, keyword := range []string{"anyOf", "oneOf"} {
 			branches := jsonvalue.Array(part, keyword)
-			if at := slices.IndexFunc(branches, allowsValues); at >= 0 {
+			at := slices.IndexFunc(branches, allowsValues)
+			if s.vary != nil && len(branches) > 0 {
+				at = s.vary.IntN(len(branches))
+			}
+			if at >= 0 {
 				pending = append(pending, branches[at])
 			}
+		}
+		if s.vary != nil && part["if"] != nil {
+			pending = append(pending, [][]any{{part["if"], part["then"]}, {part["else"]}}[s.vary.IntN(2)]...)
 		}
 	}
 	return child
