@@ -72,9 +72,9 @@ type Client struct {
 	target      *url.URL
 	credentials Credentials
 	cookies     *cookies
-	// foreignSessions is the set of each foreignSession that we were given.
+	// foreignSessions is a set of foreignSession.
 	foreignSessions sync.Map
-	// endpoints is the set of each endpoint that has answered a POST itself.
+	// endpoints is the set of those that have answered a POST without a redirect.
 	endpoints sync.Map
 	// http2 is set if the last response came by HTTP/2.
 	http2       atomic.Bool
@@ -116,7 +116,7 @@ func (c *Client) Anonymous() *Client {
 }
 
 // OnBehalfOf returns a client that also sends another client's headers, to the
-// target's origin alone. Our own headers replace those, and its Authorization our tokens.
+// target's origin alone. Our own headers win, but an Authorization among those replaces our tokens.
 func (c *Client) OnBehalfOf(header http.Header) *Client {
 	other := &Client{network: c.network, target: c.target, credentials: c.credentials}
 	other.credentials.Header = header.Clone()
@@ -133,7 +133,7 @@ func (c *Client) ForSession() *Client {
 	return &Client{network: c.network, target: c.target, credentials: c.credentials, cookies: jar}
 }
 
-// A Request is sent unchanged on every hop: an MCP endpoint takes a message
+// A Request is sent unchanged after a redirect: an MCP endpoint takes a message
 // only by POST, so not even 303 turns it into a GET.
 type Request struct {
 	Method string
@@ -191,8 +191,8 @@ func (c *Client) isTargetOrigin(address *url.URL) bool {
 	return address == c.target || Origin(address) == Origin(c.target)
 }
 
-// hop makes one request, and repeats it only if the server says that it did not start it.
-func (c *Client) hop(ctx context.Context, r Request, address *url.URL) (*http.Response, error) {
+// sendRetrying repeats a request only if the server says that it did not start it.
+func (c *Client) sendRetrying(ctx context.Context, r Request, address *url.URL) (*http.Response, error) {
 	const maxTries = 4
 	for try := 1; ; try++ {
 		response, err := c.send(ctx, r, address)
@@ -215,7 +215,7 @@ func (c *Client) send(ctx context.Context, r Request, address *url.URL) (*http.R
 	if r.Header != nil {
 		request.Header = maps.Clone(r.Header)
 	}
-	// By the header alone, net/http would reuse a connection that the server is closing.
+	// With only the header, net/http would reuse a connection that the server is closing.
 	request.Close = r.Header.Get("Connection") == "close"
 	sameOrigin := c.isTargetOrigin(address)
 	if sameOrigin {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -60,16 +61,15 @@ func NewNetwork(o Options) (*Network, error) {
 			return nil, errors.New("tls.ca: " + o.TLS.CA + " holds no PEM certificate")
 		}
 	}
-	n := &Network{target: newRoute(o, config.Clone()), other: newRoute(o, config.Clone())}
+	withCertificate := config.Clone()
 	if o.TLS.Cert != "" {
 		certificate, err := tls.LoadX509KeyPair(o.TLS.Cert, cmp.Or(o.TLS.Key, o.TLS.Cert))
 		if err != nil {
 			return nil, fmt.Errorf("tls.cert and tls.key: %w", err)
 		}
-		config.Certificates = []tls.Certificate{certificate}
-		n.target = newRoute(o, config)
+		withCertificate.Certificates = []tls.Certificate{certificate}
 	}
-	return n, nil
+	return &Network{target: newRoute(o, withCertificate), other: newRoute(o, config)}, nil
 }
 
 // Close ends the idle connections.
@@ -93,7 +93,7 @@ func (n *Network) roundTrip(request *http.Request, toTarget bool) (*http.Respons
 	return n.other.roundTrip(request)
 }
 
-// A route has two transports because the guard judges the address that is
+// A route has two transports because publicOnly checks the address that is
 // dialled, and a proxy's own address may be private.
 type route struct {
 	direct, proxied *http.Transport
@@ -102,12 +102,12 @@ type route struct {
 }
 
 func newRoute(o Options, config *tls.Config) *route {
-	proxyVariable := func(upper, lower string) string { return cmp.Or(o.Env.Get(upper), o.Env.Get(lower)) }
-	all := proxyVariable("ALL_PROXY", "all_proxy")
+	proxyVariable := func(name string) string { return cmp.Or(o.Env.Get(name), o.Env.Get(strings.ToLower(name))) }
+	all := proxyVariable("ALL_PROXY")
 	proxies := httpproxy.Config{
-		HTTPProxy:  cmp.Or(proxyVariable("HTTP_PROXY", "http_proxy"), all),
-		HTTPSProxy: cmp.Or(proxyVariable("HTTPS_PROXY", "https_proxy"), all),
-		NoProxy:    proxyVariable("NO_PROXY", "no_proxy"),
+		HTTPProxy:  cmp.Or(proxyVariable("HTTP_PROXY"), all),
+		HTTPSProxy: cmp.Or(proxyVariable("HTTPS_PROXY"), all),
+		NoProxy:    proxyVariable("NO_PROXY"),
 	}
 	transport := func(dialer *net.Dialer) *http.Transport {
 		return &http.Transport{

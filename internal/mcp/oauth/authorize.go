@@ -27,8 +27,8 @@ type AuthorizeRequest struct {
 	// Client is registered dynamically if it has no ID. An ID may be the address of a client metadata document.
 	Client      Client
 	RedirectURI string
-	// Previous is the login to replace, or zero. If its issuer is still the
-	// server's, it gives the scopes and the client that the request leaves out.
+	// Previous is the login to replace, or zero. If the server still has the same
+	// issuer, its scopes and client are the defaults.
 	Previous Login
 }
 
@@ -86,7 +86,7 @@ func Authorize(ctx context.Context, server *httpclient.Client, r AuthorizeReques
 	return a, nil
 }
 
-// forBrowser finds the server's first issuer that we can use.
+// forBrowser finds the server's metadata, and the first of its issuers that supports the browser flow.
 func (d *discovery) forBrowser(ctx context.Context) (*oauthex.ProtectedResourceMetadata, *oauthex.AuthServerMeta, error) {
 	if err := d.askServer(ctx); err != nil {
 		return nil, nil, err
@@ -95,7 +95,7 @@ func (d *discovery) forBrowser(ctx context.Context) (*oauthex.ProtectedResourceM
 	// In revision 2025-03-26 a server's origin is its issuer.
 	isOwnIssuer := errors.Is(err, errNotFound)
 	if isOwnIssuer {
-		resource = d.ownResource(d.endpoint.Scheme + "://" + d.endpoint.Host)
+		resource = d.defaultResource(d.endpoint.Scheme + "://" + d.endpoint.Host)
 	} else if err != nil {
 		return nil, nil, err
 	}

@@ -83,7 +83,7 @@ func (g *credentialsGrant) discover(ctx context.Context, refusal *httpclient.Ref
 		return nil // A 401 starts discovery again.
 	case err != nil:
 		// The user has named the issuer, and the token will be for this server alone.
-		resource = d.ownResource(g.Issuer)
+		resource = d.defaultResource(g.Issuer)
 	case !slices.ContainsFunc(resource.AuthorizationServers, func(named string) bool { return SameIssuer(named, g.Issuer) }):
 		return notPinned(strings.Join(resource.AuthorizationServers, ", "), g.issuer)
 	}
@@ -102,8 +102,8 @@ func (g *credentialsGrant) discover(ctx context.Context, refusal *httpclient.Ref
 	return nil
 }
 
-// mayWiden is false for given scopes, as a suite may be testing what they do not
-// allow. A refresh token has the scopes that it was issued with.
+// mayWiden reports whether we may ask for more scopes. A suite that names its scopes may
+// be testing what they do not allow, and a refresh token cannot gain any.
 func (g *credentialsGrant) mayWiden() bool { return g.Scope == "" && g.RefreshToken == "" }
 
 func (g *credentialsGrant) form(scopes []string) url.Values {
@@ -192,7 +192,7 @@ func (g *credentialsGrant) refresh(ctx context.Context, refusal *httpclient.Refu
 	chain.mu.Lock()
 	defer chain.mu.Unlock()
 	key := [3]string{g.endpoint.resource, g.Audience, g.Scope}
-	if token, ok := chain.tokens[key]; ok && token.replaces(refusal) {
+	if token, ok := chain.tokens[key]; ok && token.usableAfter(refusal) {
 		return token, nil
 	}
 	token, err := g.endpoint.refresh(ctx, chain.latest, g.form(g.scopes))

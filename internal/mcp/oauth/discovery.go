@@ -4,6 +4,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -70,26 +71,32 @@ func (d *discovery) askServer(ctx context.Context) error {
 // resource finds the server's protected resource metadata. The error is
 // errNotFound if it names and publishes none.
 func (d *discovery) resource(ctx context.Context) (*oauthex.ProtectedResourceMetadata, error) {
+	var namedErr error
 	if d.refusal != nil && d.refusal.Challenge["resource_metadata"] != "" {
 		metadata, err := d.namedResource(ctx, d.refusal.Challenge["resource_metadata"])
 		if err == nil {
 			return metadata, nil
 		}
-		// Servers behind a proxy often name an address that only they can reach.
-		if metadata, other := d.wellKnownResource(ctx); other == nil {
-			return metadata, nil
-		}
-		return nil, err
+		// Go on, as servers behind a proxy often name an address that only they can reach.
+		namedErr = err
 	}
-	return d.wellKnownResource(ctx)
+	metadata, err := readFirst(ResourceAddresses(d.endpoint), func(address *url.URL) (*oauthex.ProtectedResourceMetadata, error) {
+		return d.resourceAt(ctx, address)
+	})
+	if err != nil {
+		return nil, cmp.Or(namedErr, err)
+	}
+	return metadata, nil
 }
 
-func (d *discovery) wellKnownResource(ctx context.Context) (*oauthex.ProtectedResourceMetadata, error) {
+// readFirst returns the first document that can be read. If there is none, the
+// error is the first that is not errNotFound, or else errNotFound.
+func readFirst[T any](addresses []*url.URL, read func(*url.URL) (*T, error)) (*T, error) {
 	problem := errNotFound
-	for _, address := range ResourceAddresses(d.endpoint) {
-		metadata, err := d.resourceAt(ctx, address)
+	for _, address := range addresses {
+		document, err := read(address)
 		if err == nil {
-			return metadata, nil
+			return document, nil
 		}
 		if errors.Is(problem, errNotFound) {
 			problem = err
@@ -135,7 +142,7 @@ func notPinned(named string, pinned *url.URL) error {
 	return fmt.Errorf("the server points to %.200s, which is not the pinned issuer %s", named, pinned)
 }
 
-// scopes chooses those of a first token, as the specification orders it.
+// scopes chooses the scopes of a first token: the challenge's, or else all that the metadata lists.
 func (d *discovery) scopes(resource *oauthex.ProtectedResourceMetadata) []string {
 	if d.refusal != nil && len(d.refusal.Scopes()) > 0 {
 		return d.refusal.Scopes()
@@ -143,8 +150,8 @@ func (d *discovery) scopes(resource *oauthex.ProtectedResourceMetadata) []string
 	return resource.ScopesSupported
 }
 
-// ownResource stands in for the metadata of a server that has none.
-func (d *discovery) ownResource(issuer string) *oauthex.ProtectedResourceMetadata {
+// defaultResource is the metadata to assume for a server that has none.
+func (d *discovery) defaultResource(issuer string) *oauthex.ProtectedResourceMetadata {
 	resource := *d.server.Target()
 	resource.RawQuery, resource.Fragment = "", ""
 	return &oauthex.ProtectedResourceMetadata{Resource: resource.String(), AuthorizationServers: []string{issuer}}
@@ -152,26 +159,25 @@ func (d *discovery) ownResource(issuer string) *oauthex.ProtectedResourceMetadat
 
 // issuer finds an authorization server's metadata. The error is errNotFound if it publishes none.
 func (d *discovery) issuer(ctx context.Context, issuer *url.URL) (*oauthex.AuthServerMeta, error) {
-	problem := errNotFound
-	for _, address := range IssuerAddresses(issuer) {
+	metadata, err := readFirst(IssuerAddresses(issuer), func(address *url.URL) (*oauthex.AuthServerMeta, error) {
 		metadata, err := fetch[oauthex.AuthServerMeta](ctx, d.server, address)
 		switch {
 		case err != nil:
+			return nil, err
 		case metadata.Issuer == "":
-			err = errNotFound
+			return nil, errNotFound
 		case !SameIssuer(metadata.Issuer, issuer.String()):
-			err = fmt.Errorf("the metadata at %s is that of the issuer %.200q, not of %s", address, metadata.Issuer, issuer)
-		default:
-			if _, err := httpclient.ParseLink(issuer, metadata.TokenEndpoint); err != nil {
-				return nil, fmt.Errorf("the issuer's token_endpoint: %w", err)
-			}
-			return metadata, nil
+			return nil, fmt.Errorf("the metadata at %s is that of the issuer %.200q, not of %s", address, metadata.Issuer, issuer)
 		}
-		if errors.Is(problem, errNotFound) {
-			problem = err
-		}
+		return metadata, nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return nil, problem
+	if _, err := httpclient.ParseLink(issuer, metadata.TokenEndpoint); err != nil {
+		return nil, fmt.Errorf("the issuer's token_endpoint: %w", err)
+	}
+	return metadata, nil
 }
 
 // fetch reads a JSON object. A page of another kind is errNotFound, as many sites answer every path.

@@ -8,10 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/oauth2"
 
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
 	"github.com/mcpspec/mcpspec/internal/secret"
@@ -94,7 +91,7 @@ func (g loginGrant) next(ctx context.Context, current Token, refusal *httpclient
 		return Token{}, g.needsLogin("this server has no login named %s, only %s", g.name, printable.List(slices.Sorted(maps.Keys(logins)), "and"))
 	case !found:
 		return Token{}, g.needsLogin("this server has no login named %s", g.name)
-	case login.replaces(refusal):
+	case login.usableAfter(refusal):
 		return login.Token, nil
 	case !wantsNewToken(refusal):
 		return current, nil
@@ -114,7 +111,7 @@ func (g loginGrant) refresh(ctx context.Context, file *storeFile, refusal *httpc
 		return Token{}, g.needsLogin("the login %s was removed during the run", g.name)
 	}
 	login := &file.Logins[i]
-	if login.replaces(refusal) {
+	if login.usableAfter(refusal) {
 		return login.Token, nil // Another process was first.
 	}
 	if login.Refresh == "" {
@@ -148,54 +145,4 @@ func (g loginGrant) advice(current Token, refusal *httpclient.Refusal) []string 
 		return []string{"to sign in with those scopes too, run: " + LoginCommand(g.server.Target(), g.name, wider...)}
 	}
 	return nil
-}
-
-// Revoke asks the issuer to end the login's tokens (RFC 7009).
-func (l Login) Revoke(ctx context.Context, server *httpclient.Client) error {
-	if l.RevocationEndpoint == "" {
-		return errors.New("the issuer has no revocation endpoint")
-	}
-	if l.Refresh == "" {
-		return l.revoke(ctx, server, "access_token", l.Access)
-	}
-	if err := l.revoke(ctx, server, "refresh_token", l.Refresh); err != nil {
-		return err
-	}
-	_ = l.revoke(ctx, server, "access_token", l.Access) // Many issuers cannot, and let it expire.
-	return nil
-}
-
-func (l Login) revoke(ctx context.Context, server *httpclient.Client, kind, token string) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	post := func(secretInForm bool) error {
-		form, header := url.Values{"token": {token}, "token_type_hint": {kind}}, http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
-		if secretInForm {
-			form.Set("client_id", l.Client.ID)
-		} else {
-			header.Set("Authorization", "Basic "+l.Client.basic())
-		}
-		if secretInForm && l.Client.Secret != "" {
-			form.Set("client_secret", l.Client.Secret)
-		}
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, l.RevocationEndpoint, strings.NewReader(form.Encode()))
-		if err != nil {
-			return err
-		}
-		request.Header = header
-		response, err := server.SignInClient().Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode/100 != 2 {
-			return fmt.Errorf("%s answered HTTP %d", l.RevocationEndpoint, response.StatusCode)
-		}
-		return nil
-	}
-	err := post(l.Client.authStyle() == oauth2.AuthStyleInParams)
-	if err != nil && l.Client.authStyle() == oauth2.AuthStyleAutoDetect {
-		return post(true)
-	}
-	return err
 }

@@ -15,7 +15,7 @@ import (
 var errSlow = errors.New("no token came within the request's time")
 
 // A Source keeps one user's token for all of that user's sessions, and gets
-// another when it is due or refused.
+// another when it is about to expire or is refused.
 type Source struct {
 	grant   grant
 	secrets *secret.Masker
@@ -29,7 +29,7 @@ type grant interface {
 	// next returns the token that follows current, which is zero at first.
 	// refusal is nil unless the server has refused current.
 	next(ctx context.Context, current Token, refusal *httpclient.Refusal) (Token, error)
-	// advice says what the user can do about a refusal that stands.
+	// advice says what the user can do about a refusal that no new token got past.
 	advice(current Token, refusal *httpclient.Refusal) []string
 }
 
@@ -39,18 +39,18 @@ func newSource(g grant, secrets *secret.Masker) *Source {
 
 // Token implements httpclient.TokenSource.
 func (s *Source) Token(ctx context.Context, refusal *httpclient.Refusal) (string, error) {
-	if current := s.current.Load(); current != nil && current.replaces(refusal) {
+	if current := s.current.Load(); current != nil && current.usableAfter(refusal) {
 		return current.Access, nil
 	}
 	if err := s.renewing.Acquire(ctx, 1); err != nil {
 		return "", signInError(errSlow)
 	}
 	defer s.renewing.Release(1)
-	if current := s.current.Load(); current != nil && current.replaces(refusal) {
+	if current := s.current.Load(); current != nil && current.usableAfter(refusal) {
 		return current.Access, nil
 	}
 	current := s.last()
-	if current.isDue() && refusal != nil && refusal.Token != current.Access {
+	if current.needsRenewal() && refusal != nil && refusal.Token != current.Access {
 		refusal = nil // It is about an earlier token.
 	}
 	token, err := s.grant.next(ctx, current, refusal)
@@ -73,7 +73,7 @@ func (s *Source) last() Token {
 	return Token{}
 }
 
-// signInError leaves alone a failure to reach the server itself.
+// signInError wraps err, unless it is a failure to reach the server itself.
 func signInError(err error) error {
 	if _, unreachable := errors.AsType[*httpclient.NetworkError](err); unreachable {
 		return err
@@ -81,7 +81,7 @@ func signInError(err error) error {
 	return &httpclient.SignInError{Err: err}
 }
 
-// Advice says what the user can do about a refusal that no token cured.
+// Advice says what the user can do about a refusal that no new token got past.
 func (s *Source) Advice(refusal *httpclient.Refusal) []string {
 	return s.grant.advice(s.last(), refusal)
 }

@@ -69,11 +69,11 @@ type Token struct {
 	Scopes  []string  `json:"scopes,omitempty"`
 }
 
-func (t Token) isDue() bool { return !t.RenewAt.IsZero() && !time.Now().Before(t.RenewAt) }
+func (t Token) needsRenewal() bool { return !t.RenewAt.IsZero() && !time.Now().Before(t.RenewAt) }
 
-// replaces reports whether the token is worth sending after a refusal, which may be nil.
-func (t Token) replaces(refusal *httpclient.Refusal) bool {
-	return !t.isDue() && (refusal == nil || refusal.Token != t.Access)
+// usableAfter reports whether the token is worth sending after a refusal, which may be nil.
+func (t Token) usableAfter(refusal *httpclient.Refusal) bool {
+	return !t.needsRenewal() && (refusal == nil || refusal.Token != t.Access)
 }
 
 // A tokenEndpoint issues the tokens of one client for one resource.
@@ -88,8 +88,8 @@ type tokenEndpoint struct {
 // A grantError is an issuer's refusal to give a token, as opposed to an outage.
 type grantError struct{ error }
 
-// request makes a grant of any type. Of x/oauth2's ways to do so, only
-// clientcredentials can send resource with a refresh token.
+// request asks for a token with any type of grant. It uses clientcredentials for all,
+// as no other part of x/oauth2 can send resource with a refresh token.
 func (e tokenEndpoint) request(ctx context.Context, form url.Values) (Token, error) {
 	if e.client.Secret != "" {
 		e.secrets.Add(e.client.Secret)
@@ -120,8 +120,8 @@ func (e tokenEndpoint) request(ctx context.Context, form url.Values) (Token, err
 	return token, nil
 }
 
-// refresh outlasts its context: the issuer may already have replaced the refresh
-// token, and the new one would be lost.
+// refresh goes on when its context ends, as the issuer may already have replaced
+// the refresh token, and the new one would be lost.
 func (e tokenEndpoint) refresh(ctx context.Context, refreshToken string, form url.Values) (Token, error) {
 	if err := ctx.Err(); err != nil {
 		return Token{}, err
@@ -144,7 +144,7 @@ func (e tokenEndpoint) explain(answer *oauth2.RetrieveError) error {
 	return grantError{err}
 }
 
-// union keeps the order in which scopes first appear.
+// union joins lists of scopes, without repeats, in the order in which they first appear.
 func union(lists ...[]string) []string {
 	var all []string
 	for _, scope := range slices.Concat(lists...) {

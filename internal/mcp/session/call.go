@@ -60,10 +60,10 @@ func (s *Session) CallWith(ctx context.Context, r *wire.Request, options Options
 			}
 		case !options.Plain && s.refusedWithoutTask(r, reply):
 			s.taskOnly.Store(jsonvalue.String(r.Params, "name"), true)
-			r = again(r)
+			r = copyRequest(r)
 			s.AskForTask(r)
 		case !acceptedURLs && s.acceptURLs(reply.Failure()) && !options.Plain:
-			r, acceptedURLs = again(r), true
+			r, acceptedURLs = copyRequest(r), true
 		case !options.Plain && r.Method == "tools/call" && TaskIn(s.Revision, reply.Result()) != nil:
 			return s.follow(ctx, reply, cancelAt)
 		case options.CancelAfter > 0:
@@ -75,8 +75,8 @@ func (s *Session) CallWith(ctx context.Context, r *wire.Request, options Options
 	return Result{}, &Failure{Finding: InputRule.Newf("Server still wants input for %s after %d rounds", r.Method, maxInputRounds)}
 }
 
-// again returns a copy of a request that will get a new id.
-func again(r *wire.Request) *wire.Request {
+// copyRequest returns a copy of a request that will get a new id.
+func copyRequest(r *wire.Request) *wire.Request {
 	return &wire.Request{Method: r.Method, Params: maps.Clone(r.Params), Header: r.Header}
 }
 
@@ -88,7 +88,7 @@ func (s *Session) GaveState(tool string) bool {
 
 // WithInput returns the request that follows an input_required result.
 func (s *Session) WithInput(r *wire.Request, result map[string]any) (*wire.Request, error) {
-	r = again(r)
+	r = copyRequest(r)
 	delete(r.Params, "inputResponses")
 	delete(r.Params, "requestState")
 	if state, ok := result["requestState"]; ok {
@@ -127,7 +127,7 @@ func (s *Session) ping(ctx context.Context) (*wire.Reply, error) {
 	return s.send(ctx, s.Request("ping", nil))
 }
 
-// replyOf makes a reply of a result or an error that came within another message.
+// replyOf wraps as a reply a result or an error that came inside another message.
 func replyOf(raw []byte, member string, value any) *wire.Reply {
 	return &wire.Reply{Message: &wire.Message{Raw: raw, Fields: map[string]any{"jsonrpc": "2.0", member: value}}}
 }

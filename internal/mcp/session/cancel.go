@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// cancelGrace is how long a message may still come that was on its way at a cancellation.
+	// cancelGrace allows for messages that were already on their way at a cancellation.
 	cancelGrace = 500 * time.Millisecond
 	// cancelWatch is how long the server is watched for signs that it went on.
 	cancelWatch = 3 * time.Second
-	// taskStartTime is the least that is waited for a task that was asked for, as only tasks/cancel stops one.
+	// taskStartTime is the shortest wait for a task's id, without which it cannot be cancelled.
 	taskStartTime = 2 * time.Second
 	// taskStopTime is how long a task may take to stop.
 	taskStopTime = 10 * time.Second
@@ -32,7 +32,7 @@ func (s *Session) sendUntil(ctx context.Context, r *wire.Request, cancelAt time.
 		wait = max(wait, taskStartTime)
 	}
 	r.ID = s.Conn.NewID()
-	// This goes round send, which would count the request as one that went unanswered.
+	// send is not used, as it would count the request as unanswered.
 	open, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	ended := make(chan outcome, 1)
@@ -43,7 +43,7 @@ func (s *Session) sendUntil(ctx context.Context, r *wire.Request, cancelAt time.
 	select {
 	case o := <-ended:
 		if o.err != nil {
-			s.lastLost.Store(new(time.Now()))
+			s.markLost()
 			return nil, s.callFailure(ctx, r.Method, o.err)
 		}
 		return o.reply, nil
@@ -69,8 +69,9 @@ func (s *Session) sendUntil(ctx context.Context, r *wire.Request, cancelAt time.
 // a reply only if that leads to a task, which has yet to be cancelled.
 func (s *Session) watchCancelled(ctx context.Context, r *wire.Request, ended <-chan outcome, watch time.Duration) (*wire.Reply, error) {
 	began := time.Now()
-	over := time.After(watchTime(ctx, watch))
-	for watching := true; watching; {
+	watching, stop := context.WithTimeout(ctx, watchTime(ctx, watch))
+	defer stop()
+	for watching.Err() == nil {
 		select {
 		case o := <-ended:
 			switch took := time.Since(began); {
@@ -80,12 +81,9 @@ func (s *Session) watchCancelled(ctx context.Context, r *wire.Request, ended <-c
 			case o.succeeded() && o.reply.Result()["isError"] != true && took > cancelGrace:
 				return nil, s.notStopped(subjectOf(r), "its result came "+took.Round(time.Millisecond).String()+" after the cancellation", "received: "+o.reply.Excerpt())
 			}
-		case <-over:
-			watching = false
 		case <-s.Conn.Done():
-			watching = false
-		case <-ctx.Done():
-			watching = false
+			stop()
+		case <-watching.Done():
 		}
 	}
 
@@ -111,7 +109,7 @@ func subjectOf(r *wire.Request) string {
 	return "Request " + r.Method
 }
 
-// watchTime leaves room before ctx's deadline to see that the server still serves.
+// watchTime shortens watch, to leave time before ctx's deadline for stillServes.
 func watchTime(ctx context.Context, watch time.Duration) time.Duration {
 	if deadline, ok := ctx.Deadline(); ok {
 		return min(watch, time.Until(deadline)*2/3)
@@ -127,12 +125,11 @@ func (s *Session) stillServes(ctx context.Context) error {
 	return err
 }
 
-// notStopped also marks the session as broken, since the work would reach into the next test.
+// notStopped is the failure of work that went on. It marks the session as broken, as that
+// work could affect the next test.
 func (s *Session) notStopped(what string, evidence ...string) error {
-	s.lastLost.Store(new(time.Now()))
-	failure := &Failure{Finding: cancelRule.Newf("%s did not stop when it was cancelled", what).With(evidence...)}
-	s.addStderr(failure)
-	return failure
+	s.markLost()
+	return s.withStderr(&Failure{Finding: cancelRule.Newf("%s did not stop when it was cancelled", what).With(evidence...)})
 }
 
 func (s *Session) endedBeforeCancel(what string, reply *wire.Reply) error {
@@ -144,7 +141,7 @@ func (s *Session) endedBeforeCancel(what string, reply *wire.Reply) error {
 }
 
 // cancel cancels the task, and fails unless it stops and the server keeps serving.
-func (f *follower) cancel(ctx context.Context) error {
+func (f *taskPoller) cancel(ctx context.Context) error {
 	s := f.session
 	if !f.canCancel() {
 		return &Failure{Finding: cancelRule.Newf("%s cannot be cancelled, as the server does not declare tasks.cancel", f.name())}

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
@@ -17,18 +16,18 @@ var exampleAnswers = map[string]string{
 	"roots":       "roots: [file:///...]",
 }
 
-// MissingCapability explains an error that refuses a request for want of a
-// capability of ours. It returns nil for any other error, and for one that
+// MissingCapability explains an error that refuses a request because our client
+// lacks a capability. It returns nil for any other error, and for one that
 // asks only for what we did declare.
 func (s *Session) MissingCapability(request string, refusal *wire.Error) error {
-	if s.lacking(refusal) == "" {
+	if s.undeclared(refusal) == "" {
 		return nil
 	}
 	return &Failure{Finding: s.capabilityFinding(request, refusal), Cause: refusal}
 }
 
 func (s *Session) capabilityFinding(request string, refusal *wire.Error) finding.Finding {
-	f := CapabilityRule.Newf("%s needs %s, which the test's client does not declare", request, s.lacking(refusal))
+	f := CapabilityRule.Newf("%s needs %s, which the test's client does not declare", request, s.undeclared(refusal))
 	declared := s.capabilities(s.Revision)
 	for _, name := range jsonvalue.Keys(requiredCapabilities(refusal)) {
 		if example := exampleAnswers[name]; example != "" && declared[name] == nil {
@@ -38,8 +37,8 @@ func (s *Session) capabilityFinding(request string, refusal *wire.Error) finding
 	return f.With(refusal.Error())
 }
 
-// lacking names what a -32021 asks for and we did not declare.
-func (s *Session) lacking(refusal *wire.Error) string {
+// undeclared names the capabilities that a -32021 asks for and we did not declare.
+func (s *Session) undeclared(refusal *wire.Error) string {
 	if refusal == nil || refusal.Code != wire.CodeMissingCapability || !s.Revision.Modern() {
 		return ""
 	}
@@ -54,8 +53,10 @@ func (s *Session) lacking(refusal *wire.Error) string {
 		if len(parts) == 0 && declared[name] == nil {
 			names = append(names, name)
 		}
-		for _, part := range slices.DeleteFunc(parts, func(part string) bool { return jsonvalue.Get(declared, name, part) != nil }) {
-			names = append(names, name+"."+part)
+		for _, part := range parts {
+			if jsonvalue.Get(declared, name, part) == nil {
+				names = append(names, name+"."+part)
+			}
 		}
 	}
 	if len(names) == 0 {

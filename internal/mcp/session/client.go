@@ -26,8 +26,7 @@ type Client struct {
 	Sampling    []string
 }
 
-// Declared reports whether the client has any capability.
-func (c Client) Declared() bool {
+func (c Client) hasCapability() bool {
 	return c.Roots != nil || len(c.Elicitation) > 0 || len(c.Sampling) > 0
 }
 

@@ -20,7 +20,7 @@ type waits struct {
 	silence time.Duration
 	// longSilence is the same for a server that has answered another request.
 	longSilence time.Duration
-	// reorder is how long after the reply to initialize that to the probe may come.
+	// reorder is how long the probe's reply may lag behind the reply to initialize.
 	reorder time.Duration
 }
 
@@ -110,7 +110,7 @@ func (o opener) afterInitialize(ctx, starting context.Context, s *Session, answe
 	if answer.succeeded() && s.Transport == Stdio {
 		answer.reply.Latency -= o.waits.silence // It was our wait, not the server's.
 	}
-	return o.probedLegacy(ctx, starting, s, answer)
+	return o.finishLegacyOrRestart(ctx, starting, s, answer)
 }
 
 // afterProbe acts on how the probe ended. initialize is nil unless that was sent too.
@@ -179,7 +179,7 @@ func (o opener) afterRefusal(ctx, starting context.Context, s *Session, initiali
 		select {
 		case first := <-initialize:
 			fallback.stop()
-			return o.probedLegacy(ctx, starting, s, first)
+			return o.finishLegacyOrRestart(ctx, starting, s, first)
 		case <-hung:
 			fallback.start()
 		case fresh := <-fallback.opened:
@@ -189,9 +189,9 @@ func (o opener) afterRefusal(ctx, starting context.Context, s *Session, initiali
 	}
 }
 
-// probedLegacy is finishLegacy for a connection that has seen the probe, which may
-// be the only reason that its process fails.
-func (o opener) probedLegacy(ctx, starting context.Context, s *Session, answer outcome) (*Session, error) {
+// finishLegacyOrRestart is finishLegacy for a connection that was sent the probe. If its
+// process fails, the probe may be the cause, so a new one is started without it.
+func (o opener) finishLegacyOrRestart(ctx, starting context.Context, s *Session, answer outcome) (*Session, error) {
 	if answer.succeeded() || s.Transport != Stdio || starting.Err() != nil {
 		return o.finishLegacy(starting, s, answer)
 	}
@@ -227,32 +227,41 @@ func (s *Session) start(ctx context.Context, r *wire.Request) <-chan outcome {
 	return done
 }
 
-// afterSilence returns a channel that is closed once the server has had our
-// requests for the given silence. A process has them when it has read its stdin;
-// where the system cannot tell, that is assumed after assumeRead.
+// afterSilence returns a channel that is closed once the server has left our requests
+// unanswered for the given silence. Over stdio the time counts from when the process
+// first reads its stdin, or from assumeRead where the system cannot tell that.
 func (s *Session) afterSilence(ctx context.Context, silence, assumeRead time.Duration) <-chan struct{} {
 	interval := min(50*time.Millisecond, silence/2)
 	done := make(chan struct{})
 	go func() {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
-		for began, quiet := time.Now(), time.Duration(0); quiet < silence; quiet += interval {
+		began := time.Now()
+		for quiet := time.Duration(0); quiet < silence; {
 			select {
 			case <-ticker.C:
 			case <-ctx.Done():
 				return
 			}
-			if s.Transport != Stdio {
-				continue
-			}
-			// A hung process leaves later requests unread, so only the first counts.
-			if unread, known := s.Process.InputUnread(); known && unread && !s.hasRead.Load() || !known && time.Since(began) < assumeRead {
-				quiet = -interval
-			} else if known {
-				s.hasRead.Store(true)
+			quiet += interval
+			if s.Transport == Stdio && !s.hasReadInput(time.Since(began) >= assumeRead) {
+				quiet = 0
 			}
 		}
 		close(done)
 	}()
 	return done
+}
+
+// hasReadInput reports whether the process has ever read all of its stdin. Once is enough,
+// as a hung process leaves later requests unread.
+func (s *Session) hasReadInput(ifUnknown bool) bool {
+	unread, known := s.Process.InputUnread()
+	if !known {
+		return ifUnknown
+	}
+	if !unread {
+		s.hasRead.Store(true)
+	}
+	return s.hasRead.Load()
 }

@@ -70,37 +70,35 @@ func Crashed(p *process.Process) *Failure {
 
 // openingFailure explains a handshake that got no reply, or an error for one.
 func (s *Session) openingFailure(ctx context.Context, request string, err error) *Failure {
-	failure := &Failure{Finding: IdentifyRule.Newf("MCP server did not identify itself").With(fmt.Sprintf("%s: %v", request, err))}
+	f, blocked := notIdentified(fmt.Sprintf("%s: %v", request, err)), false
 	status, isStatus := errors.AsType[*wire.StatusError](err)
 	limit, timedOut := errors.AsType[timeout](context.Cause(ctx))
+	fromClient, isFromClient := httpFailure(err)
 	switch {
 	case isSignInError(err):
-		f, _ := httpFailure(err)
-		failure = &Failure{Finding: f, Blocked: f.ID != URLRule.ID}
+		f, blocked = fromClient, fromClient.ID != URLRule.ID
 	case isStatus && (status.Status == http.StatusUnauthorized || status.Status == http.StatusForbidden):
-		failure = &Failure{Finding: AuthRule.Newf("Server did not let us in: %v", status).With(evidence(status.Head)...), Blocked: true}
-		failure.Finding = failure.Finding.With(s.http.SignInAdvice(status.Status, status.Header)...)
+		f, blocked = AuthRule.Newf("Server did not let us in: %v", status).With(s.rejectionDetails(status.Head)...), true
 	case isStatus:
-		failure.Finding = failure.Finding.With(evidence(status.Head)...)
-	case s.died(err) || timedOut && s.Transport == Stdio:
-		failure = NotStarted(s.Process, time.Duration(limit), "answer "+request)
-		if s.Transport != Stdio {
-			// It had started, as it was listening.
-			failure = &Failure{Finding: CrashRule.Newf("Server %s during %s", s.Process.Ending(), request)}
-		}
+		f = f.With(responseDetails(status.Head)...)
+	case s.Transport == Stdio && (s.died(err) || timedOut):
+		f, blocked = NotStarted(s.Process, time.Duration(limit), "answer "+request).Finding, true
+	case s.Transport != Stdio && s.died(err):
+		// It had started, as it was listening.
+		f = CrashRule.Newf("Server %s during %s", s.Process.Ending(), request)
 	case timedOut && s.awaitsToken():
 		// It is not blocked, as the server may be what hangs.
-		failure.Finding = slowSignIn(limit)
+		f = slowSignIn(limit)
 	case timedOut:
-		failure.Finding = TimeoutRule.Newf("No reply to %s within %s", request, time.Duration(limit))
-	default:
-		if f, ok := httpFailure(err); ok {
-			failure = &Failure{Finding: f, Blocked: f.ID != URLRule.ID}
-		}
+		f = TimeoutRule.Newf("No reply to %s within %s", request, time.Duration(limit))
+	case isFromClient:
+		f, blocked = fromClient, fromClient.ID != URLRule.ID
 	}
-	failure.Cause = err
-	s.addStderr(failure)
-	return failure
+	return s.withStderr(&Failure{Finding: f, Blocked: blocked, Cause: err})
+}
+
+func notIdentified(details ...string) finding.Finding {
+	return IdentifyRule.Newf("MCP server did not identify itself").With(details...)
 }
 
 // callFailure explains a request that got no reply. method is empty if the
@@ -113,16 +111,16 @@ func (s *Session) callFailure(ctx context.Context, method string, err error) *Fa
 	f := replyRule.Newf("Server gave no reply %s: %v", when, err)
 	status, isStatus := errors.AsType[*wire.StatusError](err)
 	limit, timedOut := errors.AsType[timeout](context.Cause(ctx))
+	fromClient, isFromClient := httpFailure(err)
 	switch {
 	case isSignInError(err):
-		f, _ = httpFailure(err)
-	case isStatus && s.lacking(status.Failure()) != "":
+		f = fromClient
+	case isStatus && s.undeclared(status.Failure()) != "":
 		f = s.capabilityFinding(method, status.Failure())
 	case isStatus && status.OK():
-		f = replyRule.Newf("Server answered %s with %v", method, status).With(evidence(status.Head)...)
+		f = replyRule.Newf("Server answered %s with %v", method, status).With(responseDetails(status.Head)...)
 	case isStatus:
-		f = RejectedRule.Newf("MCP server rejected %s: %v", method, status).With(evidence(status.Head)...)
-		f = f.With(s.http.SignInAdvice(status.Status, status.Header)...)
+		f = RejectedRule.Newf("MCP server rejected %s: %v", method, status).With(s.rejectionDetails(status.Head)...)
 	case s.died(err):
 		f = CrashRule.Newf("Server %s %s", s.Process.Ending(), when)
 	case timedOut && s.awaitsToken():
@@ -132,14 +130,10 @@ func (s *Session) callFailure(ctx context.Context, method string, err error) *Fa
 		if inbox := s.Notifications(); inbox.dropped > 0 {
 			f = f.With("it sent " + printable.Count(inbox.count(), "notification") + ", more than can be kept")
 		}
-	default:
-		if explained, ok := httpFailure(err); ok {
-			f = explained
-		}
+	case isFromClient:
+		f = fromClient
 	}
-	failure := &Failure{Finding: f, Cause: err}
-	s.addStderr(failure)
-	return failure
+	return s.withStderr(&Failure{Finding: f, Cause: err})
 }
 
 // died reports whether err was caused by the exit of the server's process.
@@ -151,21 +145,23 @@ func (s *Session) died(err error) bool {
 	if isNetwork || errors.Is(err, wire.ErrClosed) {
 		return s.Process.ExitsWithin(exitTimeout)
 	}
-	// A descendant that escaped us can hold the pipes of a dead process open.
+	// A child that left the process group can hold the pipes of a dead process open.
 	_, timedOut := errors.AsType[timeout](err)
 	return timedOut && s.Process.ExitsWithin(0)
 }
 
-func (s *Session) addStderr(failure *Failure) {
+// withStderr adds the server's stderr to a failure, and returns the failure.
+func (s *Session) withStderr(failure *Failure) *Failure {
 	if s.Process != nil {
 		failure.Finding.Stderr = s.Process.Stderr()
 	}
 	if s.Conn != nil {
 		s.Conn.Client().MaskCookiesIn([]byte(strings.Join(failure.Finding.Stderr, "\n")))
 	}
+	return failure
 }
 
-// awaitsToken tells a slow issuer or command from a slow server.
+// awaitsToken reports whether a request was waiting for its token, and not for the server.
 func (s *Session) awaitsToken() bool { return s.Conn != nil && s.Conn.Client().AwaitsToken() }
 
 func slowSignIn(limit timeout) finding.Finding {
@@ -191,8 +187,13 @@ func httpFailure(err error) (finding.Finding, bool) {
 	return finding.Finding{}, false
 }
 
-// evidence picks the parts of an HTTP response to show in a finding.
-func evidence(head *wire.Head) []string {
+// rejectionDetails is responseDetails, with advice on signing in if that could help.
+func (s *Session) rejectionDetails(head *wire.Head) []string {
+	return append(responseDetails(head), s.http.SignInAdvice(head.Status, head.Header)...)
+}
+
+// responseDetails picks the parts of an HTTP response to show in a finding.
+func responseDetails(head *wire.Head) []string {
 	var lines []string
 	for _, name := range []string{"Location", "WWW-Authenticate", "Retry-After"} {
 		if value := head.Header.Get(name); value != "" {

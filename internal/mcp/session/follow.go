@@ -23,8 +23,8 @@ const (
 	abandonTimeout = 2 * time.Second
 )
 
-// A follower polls one task.
-type follower struct {
+// A taskPoller polls one task.
+type taskPoller struct {
 	Task
 	session *Session
 	// state is the task as last seen, and last the reply that held it.
@@ -38,16 +38,13 @@ type follower struct {
 	answered map[string]bool
 }
 
-// follow takes the reply that created a task to the task's result.
+// follow polls the task that a reply has created, and returns its result.
 func (s *Session) follow(ctx context.Context, created *wire.Reply, cancelAt time.Time) (Result, error) {
 	began := time.Now()
-	if s.Limits != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = WithTimeout(ctx, s.Limits.Timeout)
-		defer cancel()
-	}
+	ctx, cancel := s.Limits.withTimeout(ctx)
+	defer cancel()
 	state := TaskIn(s.Revision, created.Result())
-	f := &follower{session: s, interval: defaultPollInterval, changed: make(chan struct{}, 1), answered: map[string]bool{}}
+	f := &taskPoller{session: s, interval: defaultPollInterval, changed: make(chan struct{}, 1), answered: map[string]bool{}}
 	f.ID = jsonvalue.String(state, "taskId")
 	if f.ID == "" {
 		return Result{}, &Failure{Finding: TaskRule.Newf("Server answered with a task that has no taskId").With(created.Excerpt())}
@@ -81,7 +78,7 @@ func (s *Session) watchTask(id string, changed chan struct{}) (stop func()) {
 }
 
 // run returns the task's result, or nil if it was cancelled at cancelAt.
-func (f *follower) run(ctx context.Context, cancelAt time.Time) (*wire.Reply, error) {
+func (f *taskPoller) run(ctx context.Context, cancelAt time.Time) (*wire.Reply, error) {
 	cancels, modern := !cancelAt.IsZero(), f.session.Revision.Modern()
 	for {
 		var err error
@@ -89,7 +86,7 @@ func (f *follower) run(ctx context.Context, cancelAt time.Time) (*wire.Reply, er
 		case status != Working && status != InputRequired && !IsFinal(status):
 			return nil, f.failure("has the unknown status " + jsonvalue.Show(f.state["status"]))
 		case modern && !f.polled && status != Working:
-			// Only tasks/get need hold the result or the questions.
+			// The reply that created the task need not hold its result or questions.
 			err = f.poll(ctx)
 		case IsFinal(status) && cancels:
 			return nil, f.session.endedBeforeCancel(f.name(), f.last)
@@ -110,7 +107,7 @@ func (f *follower) run(ctx context.Context, cancelAt time.Time) (*wire.Reply, er
 }
 
 // advance answers the task's questions, waits, and polls it.
-func (f *follower) advance(ctx context.Context, until time.Time) error {
+func (f *taskPoller) advance(ctx context.Context, until time.Time) error {
 	pause := f.interval
 	answered, err := f.answer(ctx)
 	if err != nil {
@@ -128,8 +125,8 @@ func (f *follower) advance(ctx context.Context, until time.Time) error {
 	return f.poll(ctx)
 }
 
-func (f *follower) sleep(ctx context.Context, pause time.Duration) error {
-	// A task that ends in time must not time out for want of a poll.
+func (f *taskPoller) sleep(ctx context.Context, pause time.Duration) error {
+	// Poll before the deadline, so that a task that ends in time does not time out.
 	if deadline, ok := ctx.Deadline(); ok {
 		pause = min(pause, max(time.Until(deadline)/2, minPollInterval))
 	}
@@ -143,7 +140,7 @@ func (f *follower) sleep(ctx context.Context, pause time.Duration) error {
 	return nil
 }
 
-func (f *follower) poll(ctx context.Context) error {
+func (f *taskPoller) poll(ctx context.Context) error {
 	reply, err := f.send(ctx, "tasks/get")
 	switch {
 	case err != nil:
@@ -157,11 +154,11 @@ func (f *follower) poll(ctx context.Context) error {
 	return nil
 }
 
-func (f *follower) send(ctx context.Context, method string) (*wire.Reply, error) {
+func (f *taskPoller) send(ctx context.Context, method string) (*wire.Reply, error) {
 	return f.session.send(ctx, f.session.TaskRequest(method, f.ID))
 }
 
-func (f *follower) update(state map[string]any, reply *wire.Reply) {
+func (f *taskPoller) update(state map[string]any, reply *wire.Reply) {
 	f.state, f.last = state, reply
 	if n := len(f.Statuses); n == 0 || f.Statuses[n-1] != f.status() {
 		f.Statuses = append(f.Statuses, f.status())
@@ -176,10 +173,10 @@ func (f *follower) update(state map[string]any, reply *wire.Reply) {
 	}
 }
 
-func (f *follower) status() string { return jsonvalue.String(f.state, "status") }
+func (f *taskPoller) status() string { return jsonvalue.String(f.state, "status") }
 
 // answer answers the new questions of a modern task, and reports whether it had any.
-func (f *follower) answer(ctx context.Context) (bool, error) {
+func (f *taskPoller) answer(ctx context.Context) (bool, error) {
 	requests := maps.Clone(jsonvalue.Object(f.state, "inputRequests"))
 	maps.DeleteFunc(requests, func(key string, _ any) bool { return f.answered[key] })
 	if len(requests) == 0 || !f.session.Revision.Modern() {
@@ -203,7 +200,7 @@ func (f *follower) answer(ctx context.Context) (bool, error) {
 }
 
 // result returns what the call would have returned without a task.
-func (f *follower) result(ctx context.Context) (*wire.Reply, error) {
+func (f *taskPoller) result(ctx context.Context) (*wire.Reply, error) {
 	switch status := f.status(); {
 	case status == Cancelled:
 		return nil, f.failure("was cancelled by the server")
@@ -220,7 +217,7 @@ func (f *follower) result(ctx context.Context) (*wire.Reply, error) {
 	}
 }
 
-func (f *follower) fetchResult(ctx context.Context) (*wire.Reply, error) {
+func (f *taskPoller) fetchResult(ctx context.Context) (*wire.Reply, error) {
 	reply, err := f.send(ctx, "tasks/result")
 	if err != nil {
 		return nil, err
@@ -245,14 +242,14 @@ func (f *follower) fetchResult(ctx context.Context) (*wire.Reply, error) {
 	}
 }
 
-func (f *follower) name() string { return "Task " + printable.Clip(f.ID, 100) }
+func (f *taskPoller) name() string { return "Task " + printable.Clip(f.ID, 100) }
 
-func (f *follower) failure(what string) error {
+func (f *taskPoller) failure(what string) error {
 	return &Failure{Finding: TaskRule.Newf("%s %s", f.name(), what).With("received: " + f.last.Excerpt())}
 }
 
 // abandon cancels a task that has not ended, and explains why it was given up.
-func (f *follower) abandon(ctx context.Context, cause error) error {
+func (f *taskPoller) abandon(ctx context.Context, cause error) error {
 	s := f.session
 	if !IsFinal(f.status()) && f.canCancel() {
 		brief, done := context.WithTimeout(context.WithoutCancel(ctx), abandonTimeout)
@@ -263,16 +260,14 @@ func (f *follower) abandon(ctx context.Context, cause error) error {
 		return cause
 	}
 	// It may go on, and ask its questions of the next test.
-	s.lastLost.Store(new(time.Now()))
+	s.markLost()
 	limit, timedOut := errors.AsType[timeout](context.Cause(ctx))
 	if !timedOut {
 		return s.callFailure(ctx, "tools/call", context.Cause(ctx))
 	}
-	failure := &Failure{Finding: TimeoutRule.Newf("%s gave no result within %s", f.name(), time.Duration(limit)).With("last seen: " + f.last.Excerpt()), Cause: limit}
-	s.addStderr(failure)
-	return failure
+	return s.withStderr(&Failure{Finding: TimeoutRule.Newf("%s gave no result within %s", f.name(), time.Duration(limit)).With("last seen: " + f.last.Excerpt()), Cause: limit})
 }
 
-func (f *follower) canCancel() bool {
+func (f *taskPoller) canCancel() bool {
 	return f.session.Revision.Modern() || f.session.Identity.Declares("tasks", "cancel")
 }

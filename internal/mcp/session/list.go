@@ -42,8 +42,8 @@ type Listing struct {
 	Latency time.Duration
 	// Refusal is the JSON-RPC error that a page was answered with, if any.
 	Refusal *wire.Error
-	// lacking is set if the refusal is for want of a capability of ours.
-	lacking error
+	// missingCapability is set if the refusal is because our client lacks a capability.
+	missingCapability error
 }
 
 // List follows a list through every page. With an error it still returns the
@@ -65,7 +65,7 @@ func (s *Session) List(ctx context.Context, list List) (*Listing, error) {
 		listing.Latency += page.Latency
 		listing.Refusal = page.Failure()
 		if listing.Refusal != nil {
-			listing.lacking = s.MissingCapability(list.Method, listing.Refusal)
+			listing.missingCapability = s.MissingCapability(list.Method, listing.Refusal)
 			return listing, nil //nolint:nilerr // A JSON-RPC error is a reply.
 		}
 		if page.Result() == nil {
@@ -142,7 +142,7 @@ func (s *Session) Catalog(ctx context.Context) (*catalog.Catalog, error) {
 
 // Refused is the finding for a listing that has a Refusal.
 func (l *Listing) Refused(list List) finding.Finding {
-	if failure, ok := errors.AsType[*Failure](l.lacking); ok {
+	if failure, ok := errors.AsType[*Failure](l.missingCapability); ok {
 		return failure.Finding
 	}
 	return listRule.Newf("MCP server answered %s with an error", list.Method).With(l.Refusal.Error())

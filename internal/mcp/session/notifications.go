@@ -22,16 +22,12 @@ const (
 // on a legacy revision, changes to its lists on a modern one. A log level that
 // has been set already is kept.
 func (s *Session) Subscribe(ctx context.Context) error {
-	first := !s.subscribed
-	s.subscribed = true
-	if s.Revision.Modern() {
-		if first {
-			s.subscribeToChanges(ctx)
-		}
+	s.SubscribeToChanges(ctx)
+	if s.Revision.Modern() || s.askedForLogs {
 		return nil
 	}
-	s.listen(ctx)
-	if !first || !s.Identity.Declares("logging") || s.currentLogLevel() != "" {
+	s.askedForLogs = true
+	if !s.Identity.Declares("logging") || s.currentLogLevel() != "" {
 		return nil
 	}
 	// A refusal only means that the server picks the level itself.
@@ -41,10 +37,14 @@ func (s *Session) Subscribe(ctx context.Context) error {
 
 // SubscribeToChanges is Subscribe without the logs.
 func (s *Session) SubscribeToChanges(ctx context.Context) {
-	if s.Revision.Modern() {
-		_ = s.Subscribe(ctx) // Only asking for logs can fail.
-	} else {
+	if !s.Revision.Modern() {
 		s.listen(ctx)
+		return
+	}
+	if filter := s.Identity.Changes(); len(filter) > 0 && !s.askedForChanges {
+		s.askedForChanges = true
+		sub := s.openSubscription(ctx, map[string]any{"notifications": filter})
+		awaitBriefly(ctx, sub.acknowledged, sub.ended)
 	}
 }
 

@@ -29,7 +29,7 @@ func Open(ctx context.Context, server Server, pin revision.Revision, client Clie
 		return nil, notOffered(o.pin, "it offered "+string(s.Revision))
 	}
 	s.renews = s.Transport == HTTP && !s.Revision.Modern() && !server.NoRenewal
-	if client.Declared() && !s.Revision.Modern() {
+	if client.hasCapability() && !s.Revision.Modern() {
 		s.listen(ctx)
 	}
 	return s, nil
@@ -84,15 +84,15 @@ func (o opener) openWith(ctx context.Context, known detection) (*Session, error)
 	}
 }
 
-// explainModernOnly explains a refused initialize if the server speaks only modern
-// revisions, as such a server may refuse it in any words.
+// explainModernOnly asks a server that refused initialize for its revisions, and returns an
+// error if the pinned one is not among them. The refusal itself may be in any words.
 func (o opener) explainModernOnly(ctx context.Context) error {
 	if o.server.Transport == SSE {
 		return nil
 	}
 	s, err := Dial(ctx, o.server, o.client)
 	if err != nil {
-		return nil // The refusal stands.
+		return nil // The caller reports the refusal.
 	}
 	defer s.Discard(ctx)
 	ctx, cancel := context.WithTimeout(ctx, o.waits.longSilence)
@@ -160,7 +160,8 @@ func (o opener) finishLegacy(ctx context.Context, s *Session, first outcome) (*S
 			return fallback, err
 		}
 	}
-	if refusal := first.refusal(); o.pin != revision.Newest && (first.refusesVersion() || refusal != nil && refusal.Code == wire.CodeNoMethod) {
+	lacksInitialize := first.refusal() != nil && first.refusal().Code == wire.CodeNoMethod
+	if o.pin != revision.Newest && (first.refusesVersion() || lacksInitialize) {
 		return nil, s.fail(ctx, notOffered(o.pin, "initialize: "+first.problem().Error()))
 	}
 	return nil, s.fail(ctx, s.openingFailure(ctx, "initialize", first.problem()))
@@ -180,23 +181,18 @@ func (o opener) trySSE(ctx context.Context) (s *Session, ok bool, err error) {
 
 // olderOffer picks what to offer after a version was refused.
 func olderOffer(refused revision.Revision, refusal *wire.Error) (revision.Revision, bool) {
-	var older []string
-	for _, r := range revision.All() {
-		if r < refused {
-			older = append(older, string(r))
-		}
-	}
 	if refusal != nil {
 		if named := jsonvalue.Strings(refusal.Data, "supported"); len(named) > 0 {
 			best, ok := revision.Best(named)
 			return best, ok && best < refused
 		}
 	}
-	return revision.Best(older)
+	older := slices.DeleteFunc(revision.All(), func(r revision.Revision) bool { return r >= refused })
+	return revision.Best(revision.Strings(older))
 }
 
-// Agree takes the result of initialize as the session's own, and says what is
-// wrong with it. It does not send notifications/initialized.
+// Agree sets the session's revision and identity from the result of initialize, or says
+// what is wrong with it. It does not send notifications/initialized.
 func (s *Session) Agree(reply *wire.Reply) error {
 	result := reply.Result()
 	s.Revision = revision.Revision(jsonvalue.String(result, "protocolVersion"))
@@ -211,7 +207,7 @@ func (s *Session) Agree(reply *wire.Reply) error {
 		problem = "its answer to initialize has no serverInfo.name"
 	}
 	if problem != "" {
-		return &Failure{Finding: IdentifyRule.Newf("MCP server did not identify itself").With(problem, reply.Excerpt())}
+		return &Failure{Finding: notIdentified(problem, reply.Excerpt())}
 	}
 	// A server that names a modern version here still means the legacy handshake.
 	s.Revision = min(s.Revision, revision.LastLegacy)

@@ -20,7 +20,7 @@ type outcome struct {
 	err   error
 }
 
-// exchange times a stdio server's reply from its launch.
+// exchange makes a request of the handshake. Over stdio its latency counts from the launch.
 func (s *Session) exchange(ctx context.Context, r *wire.Request) outcome {
 	reply, err := s.Conn.Call(ctx, r)
 	if err == nil && s.Transport == Stdio {
@@ -35,13 +35,10 @@ func (o outcome) succeeded() bool {
 
 // head is the HTTP response, if there was one.
 func (o outcome) head() *wire.Head {
-	if status, ok := errors.AsType[*wire.StatusError](o.err); ok {
-		return status.Head
+	if o.err != nil {
+		return wire.HeadOf(o.err)
 	}
-	if o.err == nil {
-		return o.reply.HTTP
-	}
-	return nil
+	return o.reply.HTTP
 }
 
 // refusal is the JSON-RPC error, whatever id and status it came with.
@@ -125,6 +122,7 @@ func (o outcome) undecided() bool {
 	return head.Status/100 == 3 || head.Status > http.StatusNotImplemented
 }
 
+// refusesVersion reports whether the outcome is an error about the protocol version.
 func (o outcome) refusesVersion() bool {
 	if o.succeeded() || o.undecided() {
 		return false
@@ -141,6 +139,7 @@ func (o outcome) refusesVersion() bool {
 	return strings.Contains(strings.ToLower(text), "version")
 }
 
+// suggestsSSE reports whether a failed POST may mean that the URL serves HTTP+SSE.
 func (o outcome) suggestsSSE() bool {
 	head := o.head()
 	if head == nil || o.undecided() || o.refusesVersion() {

@@ -4,9 +4,6 @@ package session
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,8 +30,8 @@ const (
 // A Server says how to reach a server.
 type Server struct {
 	Transport Transport
-	// Launch starts a further process of a stdio server, which the session then
-	// owns; its error is passed on as it is. StartTimeout runs from there to the first reply.
+	// Launch starts a new process of a stdio server, which the session then owns.
+	// StartTimeout limits the time from the launch to the first reply.
 	Launch       func(context.Context) (*process.Process, error)
 	StartTimeout time.Duration
 	// HTTP reaches any other server. Host is the process behind it, if that is ours.
@@ -95,10 +92,11 @@ type Session struct {
 	http     *httpclient.Client
 	observer Observer
 	closing  sync.Once
-	// renews is set if an expired session is replaced, which renewing guards.
-	renews     bool
-	renewing   sync.Mutex
-	subscribed bool
+	// renews is set if an expired session is replaced. renewing is held meanwhile.
+	renews   bool
+	renewing sync.Mutex
+	// askedForChanges and askedForLogs keep Subscribe from asking twice.
+	askedForChanges, askedForLogs bool
 	// hasRead is set once the process is seen to read its stdin.
 	hasRead        atomic.Bool
 	progressTokens atomic.Int64
@@ -106,12 +104,10 @@ type Session struct {
 	taskOnly sync.Map
 	// stateful holds the names of the tools that have given a requestState.
 	stateful sync.Map
-	// rejected counts the requests that got HTTP 429 or 5xx instead of a reply.
-	// lastLost is when one last went unanswered in any other way.
-	rejected atomic.Int64
-	// denied counts those that got 401 or 403, which leave the session as it was.
-	denied   atomic.Int64
-	lastLost atomic.Pointer[time.Time]
+	// Of the requests that got no reply, rejected counts those with HTTP 429 or 5xx, and denied
+	// those with 401 or 403. lastLost is when one last went unanswered in any other way.
+	rejected, denied atomic.Int64
+	lastLost         atomic.Pointer[time.Time]
 
 	mu     sync.Mutex
 	client Client
@@ -209,9 +205,12 @@ func (s *Session) Gone(ctx context.Context) error {
 	if err == nil {
 		return nil
 	}
-	s.lastLost.Store(new(time.Now()))
+	s.markLost()
 	return s.callFailure(ctx, "", err)
 }
+
+// markLost notes that a request went unanswered, which makes the session Broken.
+func (s *Session) markLost() { s.lastLost.Store(new(time.Now())) }
 
 // Broken reports whether a request has gone unanswered, after which the
 // session should not be trusted with another test.
@@ -221,72 +220,4 @@ func (s *Session) Broken() bool { return s.lastLost.Load() != nil || s.rejected.
 // one last went unanswered for another reason, or nil.
 func (s *Session) FailedRequests() (rejected int64, lastLost *time.Time) {
 	return s.rejected.Load() + s.denied.Load(), s.lastLost.Load()
-}
-
-// send makes one request, and cancels it if ctx ends first.
-func (s *Session) send(ctx context.Context, r *wire.Request) (*wire.Reply, error) {
-	if s.Limits != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = WithTimeout(ctx, s.Limits.Timeout)
-		defer cancel()
-	}
-	sent := ctx.Err() == nil
-	reply, err := s.callRenewing(ctx, r)
-	if err == nil {
-		s.Limits.record(reply.Latency)
-		if reply.Failure() == nil {
-			s.remember(r)
-		}
-		return reply, nil
-	}
-	if failure, ok := errors.AsType[*Failure](err); ok { // No new session could be started.
-		s.lastLost.Store(new(time.Now()))
-		return nil, failure
-	}
-	switch status, ok := errors.AsType[*wire.StatusError](err); {
-	case ok && (status.Status == http.StatusUnauthorized || status.Status == http.StatusForbidden):
-		s.denied.Add(1)
-	case ok && (status.Status == http.StatusTooManyRequests || status.Status/100 == 5):
-		s.rejected.Add(1)
-	default:
-		s.lastLost.Store(new(time.Now()))
-	}
-	if sent && ctx.Err() != nil && !s.cancelsByClosing() {
-		s.notifyCancelled(ctx, r.ID, fmt.Sprint(context.Cause(ctx)))
-	}
-	return nil, s.callFailure(ctx, r.Method, err)
-}
-
-// cancelsByClosing reports whether closing a request's response is what cancels it.
-func (s *Session) cancelsByClosing() bool { return s.Transport == HTTP && s.Revision.Modern() }
-
-func (s *Session) notifyCancelled(ctx context.Context, id any, reason string) {
-	ctx, done := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
-	defer done()
-	// The next request shows whether the server is still there.
-	_, _ = s.Conn.Notify(ctx, &wire.Request{Method: "notifications/cancelled", Params: map[string]any{"requestId": id, "reason": reason}})
-}
-
-// Limits are for the layers whose tests make many requests, and may be shared
-// between sessions.
-type Limits struct {
-	Timeout time.Duration
-
-	mu      sync.Mutex
-	slowest time.Duration
-}
-
-// Slowest is the latency of the slowest request that was answered.
-func (l *Limits) Slowest() time.Duration {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.slowest
-}
-
-func (l *Limits) record(latency time.Duration) {
-	if l != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.slowest = max(l.slowest, latency)
-	}
 }

@@ -42,13 +42,6 @@ func (i Identity) Changes() map[string]any {
 	return filter
 }
 
-func (s *Session) subscribeToChanges(ctx context.Context) {
-	if filter := s.Identity.Changes(); len(filter) > 0 {
-		sub := s.openSubscription(ctx, map[string]any{"notifications": filter})
-		awaitBriefly(ctx, sub.acknowledged, sub.ended)
-	}
-}
-
 // openSubscription replaces any that has the same filter. It outlives ctx.
 func (s *Session) openSubscription(ctx context.Context, params map[string]any) *subscription {
 	s.closeSubscription(ctx, params)
@@ -122,7 +115,7 @@ func (s *Session) Listen(ctx context.Context, params map[string]any) (*wire.Repl
 		last = sub.last
 	case <-ctx.Done():
 		last.err = context.Cause(ctx)
-		s.lastLost.Store(new(time.Now()))
+		s.markLost()
 	}
 	s.mu.Lock()
 	agreed := sub.agreed

@@ -231,3 +231,11 @@ func (e *StatusError) Error() string {
 	}
 	return e.String()
 }
+
+// HeadOf returns the response of a StatusError, and nil for any other error.
+func HeadOf(err error) *Head {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status.Head
+	}
+	return nil
+}

@@ -3,7 +3,6 @@ package httpclient
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -56,18 +55,22 @@ func NewRefusal(status int, header http.Header) *Refusal {
 	if status != http.StatusUnauthorized && status != http.StatusForbidden {
 		return nil
 	}
-	refusal := &Refusal{Status: status}
-	challenges, _ := oauthex.ParseWWWAuthenticate(header.Values("WWW-Authenticate")) // One that cannot be read names nothing.
-	for _, challenge := range challenges {
-		if strings.EqualFold(challenge.Scheme, "bearer") {
-			refusal.Challenge = challenge.Params
-			break
-		}
-	}
-	if status == http.StatusForbidden && refusal.Challenge["error"] != "insufficient_scope" {
+	challenge, _ := BearerChallenge(header)
+	if status == http.StatusForbidden && challenge["error"] != "insufficient_scope" {
 		return nil
 	}
-	return refusal
+	return &Refusal{Status: status, Challenge: challenge}
+}
+
+// BearerChallenge returns the parameters of a response's first Bearer challenge.
+func BearerChallenge(header http.Header) (params map[string]string, found bool) {
+	challenges, _ := oauthex.ParseWWWAuthenticate(header.Values("WWW-Authenticate")) // An invalid header yields none.
+	for _, challenge := range challenges {
+		if strings.EqualFold(challenge.Scheme, "bearer") {
+			return challenge.Params, true
+		}
+	}
+	return nil, false
 }
 
 // Scopes are those that the server asks for.
@@ -89,10 +92,10 @@ func (c *Client) SignInAdvice(status int, header http.Header) []string {
 	return nil
 }
 
-// sendSignedIn makes one hop, and repeats it with another token after a refusal.
+// sendSignedIn sends a request to one address, and repeats it with another token after a refusal.
 func (c *Client) sendSignedIn(ctx context.Context, r Request, address *url.URL) (*http.Response, error) {
 	if c.credentials.Tokens == nil || !c.isTargetOrigin(address) {
-		return c.hop(ctx, r, address)
+		return c.sendRetrying(ctx, r, address)
 	}
 	token, err := c.token(ctx, nil)
 	if err != nil {
@@ -101,7 +104,7 @@ func (c *Client) sendSignedIn(ctx context.Context, r Request, address *url.URL) 
 	repeated := false
 	for try := 1; ; try++ {
 		r.token = token
-		response, err := c.hop(ctx, r, address)
+		response, err := c.sendRetrying(ctx, r, address)
 		if err != nil {
 			return nil, err
 		}
@@ -130,48 +133,5 @@ func (c *Client) token(ctx context.Context, refusal *Refusal) (string, error) {
 	return token, err
 }
 
-// AwaitsToken reports whether the last request is, or ran out of time, waiting for its token.
+// AwaitsToken reports whether the last request is waiting for its token, or timed out doing so.
 func (c *Client) AwaitsToken() bool { return c != nil && c.awaitsToken.Load() }
-
-// ParseLink reads an address that the document or server at from has named. As
-// with a redirect, https does not lead to http.
-func ParseLink(from *url.URL, address string) (*url.URL, error) {
-	link, err := url.Parse(address)
-	switch {
-	case err != nil || !isWeb(link):
-		return nil, fmt.Errorf("%.200q is not an http(s) address", address)
-	case from.Scheme == "https" && link.Scheme == "http":
-		return nil, fmt.Errorf("%.200q is not https, though %s is", address, from.Host)
-	}
-	return link, nil
-}
-
-// CheckPublic applies the network's policy to an address that a browser will open.
-func (c *Client) CheckPublic(ctx context.Context, address *url.URL) error {
-	if !c.network.other.publicOnly {
-		return nil
-	}
-	return refusePrivateHost(ctx, address.Hostname())
-}
-
-// SignInClient returns a client for metadata and tokens. It is under the
-// network's policy and sends none of the target's credentials.
-func (c *Client) SignInClient() *http.Client {
-	return &http.Client{Transport: signInTransport{c}, CheckRedirect: checkSignInRedirect}
-}
-
-func checkSignInRedirect(next *http.Request, via []*http.Request) error {
-	first := via[0]
-	// A POST holds a secret.
-	if len(via) > maxRedirects || first.Method != http.MethodGet && (next.Method != first.Method || Origin(next.URL) != Origin(first.URL)) {
-		return http.ErrUseLastResponse
-	}
-	_, err := ParseLink(via[len(via)-1].URL, next.URL.String())
-	return err
-}
-
-type signInTransport struct{ client *Client }
-
-func (t signInTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	return t.client.network.roundTrip(request.Clone(request.Context()), t.client.isTargetOrigin(request.URL))
-}
