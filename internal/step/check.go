@@ -85,5 +85,5 @@ func Assert(assertion suite.Expression, scope expression.Scope) []finding.Findin
 	for _, operand := range operands {
 		f = f.With(operand.Source + " = " + operand.Shown)
 	}
-	return []finding.Finding{suite.Locate(f, assertion.Pos)}
+	return located(f, assertion.Pos)
 }

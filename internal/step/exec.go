@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func (r *Runner) exec(ctx context.Context, o *outcome) error {
 
 // collect reads a process's stdout and releases the process. It reports whether that exited by itself.
 func collect(ctx context.Context, p *process.Process, stdout io.Writer) (finished bool) {
-	// drainGrace bounds the wait for a pipe that an escaped descendant holds open.
+	// drainGrace bounds the wait for a pipe that a child outside the process group holds open.
 	const drainGrace = 2 * time.Second
 	p.Stdin.Close()
 	drained := make(chan struct{})
@@ -113,12 +112,12 @@ func (o *outcome) checkExit() ([]finding.Finding, error) {
 	default:
 		c := errorComparison{outcome: o, want: want}
 		if want.Code != nil && *want.Code != o.exit.code {
-			c.differences = []string{fmt.Sprintf("code: want %d, got %d", *want.Code, o.exit.code)}
+			c.differs("code: want %d, got %d", *want.Code, o.exit.code)
 		}
 		if err := c.compareMessage(); err != nil || len(c.differences) == 0 {
 			return nil, err
 		}
 		f = expectedErrorRule.Newf("%s failed in another way than the step expects", o.subject()).With(c.differences...)
 	}
-	return []finding.Finding{suite.Locate(f.With(o.exit.details...), want.Pos)}, nil
+	return located(f.With(o.exit.details...), want.Pos), nil
 }

@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
@@ -81,7 +80,7 @@ func (r *Runner) findMissing(ctx context.Context, e expectation) ([]finding.Find
 		}
 	}
 	if len(listed) > 0 {
-		details = append(details, "the server lists "+printable.Clip(strings.Join(listed, ", "), 300))
+		details = append(details, "the server lists "+joinNames(listed))
 	} else if len(details) == 0 {
 		details = []string{"the server lists no " + capability}
 	}

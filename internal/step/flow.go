@@ -2,10 +2,8 @@ package step
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 
-	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/scope"
 )
@@ -35,7 +33,7 @@ func (r *Runner) actorOf(s *suite.Step, runs flowRuns) (actor, error) {
 
 // VarsOf returns the variables of a step that has run.
 func (r *Runner) VarsOf(s *suite.Step) *scope.Scope {
-	a, _ := r.actorOf(s, r.flowRuns(s)) // The step has reported it.
+	a, _ := r.actorOf(s, r.flowRuns(s)) // The step has reported any error.
 	return r.scopeOf(a)
 }
 
@@ -70,18 +68,11 @@ func (r *Runner) enter(call *suite.FlowCall, runs flowRuns) (actor, error) {
 	return a, nil
 }
 
-// flowRuns returns those of the runner's scope. A load test gives it a new scope for each call.
+// flowRuns returns the flows that have begun in r.Scope. They start afresh when that
+// changes, as it does for each call of a load test.
 func (r *Runner) flowRuns(s *suite.Step) flowRuns {
 	if s.Flow != nil && r.flowsOf != r.Scope {
 		r.flows, r.flowsOf = flowRuns{}, r.Scope
 	}
 	return r.flows
-}
-
-// InFlow adds to a finding each place from which its step was reached.
-func InFlow(f finding.Finding, call *suite.FlowCall) finding.Finding {
-	for ; call != nil; call = call.Outer {
-		f = f.With(fmt.Sprintf("in the flow %s, run at %s:%d:%d", call.Name, call.Pos.File.Path, call.Pos.Line, call.Pos.Column))
-	}
-	return f
 }

@@ -53,7 +53,7 @@ func (o *outcome) readReply(reply *wire.Reply) {
 	}
 }
 
-// readResponse takes an HTTP error that held no reply.
+// readResponse reads an HTTP error that held no reply.
 func (o *outcome) readResponse(head *wire.Head, latency time.Duration) {
 	o.head, o.failure, o.latency = head, head.Failure(), latency
 }
@@ -130,13 +130,13 @@ func (o outcomeScope) Lookup(name string) (any, error) {
 	case suite.VarTools, suite.VarServer, suite.VarProtocol, suite.VarNotifications:
 		return o.sessionVariable(name)
 	case suite.VarTask, suite.VarServerRequests, suite.VarStubs, suite.VarStderr:
-		return o.yieldingVariable(name)
+		return o.overridableVariable(name)
 	default:
 		return o.vars.Lookup(name)
 	}
 }
 
-// textVariable is never empty for want of text, as a denial would then always hold.
+// textVariable fails on a reply with no text, where a check such as "x" not in text would always hold.
 func (o outcomeScope) textVariable() (any, error) {
 	switch {
 	case o.expression.TestsEmpty(suite.VarText):
@@ -169,8 +169,8 @@ func (o *outcome) sessionVariable(name string) (any, error) {
 	}
 }
 
-// yieldingVariable gives way to a variable of the suite's that has the same name.
-func (o outcomeScope) yieldingVariable(name string) (any, error) {
+// overridableVariable reads a built-in variable, unless the suite has one of the same name.
+func (o outcomeScope) overridableVariable(name string) (any, error) {
 	switch {
 	case o.vars.Has(name):
 		return o.vars.Lookup(name)

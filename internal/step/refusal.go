@@ -16,7 +16,8 @@ import (
 	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
-// The errors that any request would have got, and which so are no refusal of this one.
+// The causes of an error that any request would have got. Such an error does not show that
+// the server refused this request.
 const (
 	outage        = "an outage"
 	rateLimit     = "a rate limit"
@@ -126,15 +127,15 @@ func (o *outcome) causeOfCode() string {
 	}
 }
 
-// maxPlainMessage is the length above which a message says more than one thing.
+// maxPlainMessage is the length above which a message is too long to classify by a few words.
 const maxPlainMessage = 400
 
-// statusWord stands before an HTTP status in a message, and tells it from an id.
+// statusWord matches what comes before an HTTP status in a message, and not before an id.
 const statusWord = `(\bhttp(/[\d.]+)?( error)?|\bstatus( ?code)?|\berror|^)\W{0,3}`
 
 var (
-	// wrapper is what SDKs put before the message of an exception.
-	wrapper      = lazy.Regexp(`^\W*((mcp error -?\d+|error (executing|calling) tool \S+?|\w*(error|exception))\W*:\s*)*`)
+	// sdkPrefix is what SDKs put before the message of an exception.
+	sdkPrefix    = lazy.Regexp(`^\W*((mcp error -?\d+|error (executing|calling) tool \S+?|\w*(error|exception))\W*:\s*)*`)
 	invalidInput = lazy.Regexp(`-32602|validation|invalid (argument|param|input|value)`)
 	noSuchTool   = lazy.Regexp(`^(unknown tool|no such tool|tool (\S* )?not found)`)
 	noSuchMethod = lazy.Regexp(`^(method not found|unknown method(\W*$|:| \S*/)|(method |tool )?not (yet )?implemented\b)` +
@@ -156,9 +157,9 @@ var (
 		`|^(token (has )?expired|invalid.token|no token provided)\W*$|401\W{1,3}unauthori|` + statusWord + `401\b`)
 )
 
-// causeOfMessage recognises a message that plainly says nothing else. It leaves alone
-// what the request may have brought about: its own words, an address that it
-// gave and that is down, or a credential that it gave and that is wrong.
+// causeOfMessage finds the cause in the error's words, if they are plain enough. It ignores
+// what the request may have caused: an echo of its arguments, an outage of an address
+// that it gave, or a failed sign-in with a credential that it gave.
 func (o *outcome) causeOfMessage() string {
 	message := plainMessage(o.errorMessage())
 	badInput := invalidInput().MatchString(message) || o.failure != nil && o.failure.Code == wire.CodeInvalidParams
@@ -199,7 +200,7 @@ func SaysNoService(message string) bool {
 	return says(message, signInWords) || says(message, outageWords) || says(message, timeoutWords)
 }
 
-// plainMessage is the message in lower case, or empty if it says more than one thing.
+// plainMessage is the message in lower case, or empty if it is too long to classify.
 func plainMessage(message string) string {
 	message = strings.ToLower(strings.TrimSpace(message))
 	if len(message) > maxPlainMessage {
@@ -208,8 +209,9 @@ func plainMessage(message string) string {
 	return message
 }
 
+// says reports whether a message matches, with or without the prefix that SDKs add.
 func says(message string, words func() *regexp.Regexp) bool {
-	return words().MatchString(message) || words().MatchString(wrapper().ReplaceAllString(message, ""))
+	return words().MatchString(message) || words().MatchString(sdkPrefix().ReplaceAllString(message, ""))
 }
 
 func (o *outcome) givesTimeout() bool {

@@ -16,7 +16,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/scope"
 	"github.com/mcpspec/mcpspec/internal/suite/template"
-	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/internal/sys/clock"
 	"github.com/mcpspec/mcpspec/internal/sys/process"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
@@ -34,7 +33,7 @@ type Host interface {
 }
 
 // A Runner runs the steps of one attempt. Its methods add what they find to
-// Findings, and return only the error of a session that could not be had.
+// Findings, and return only the error of a session that could not be opened.
 type Runner struct {
 	Host Host
 	// User is the one of Users that a step runs as unless it names another.
@@ -43,7 +42,7 @@ type Runner struct {
 	Scope    *scope.Scope
 	Findings *finding.Set
 	Goldens  Goldens
-	// Timeout, which may be 0, bounds each command, since load tests and evals bound only requests.
+	// Timeout bounds each command, as ctx has no deadline in load tests and evals. 0 means the default.
 	Timeout time.Duration
 
 	// Listing and Calling are the time that each kind of request has taken.
@@ -85,40 +84,7 @@ func Timeout(given time.Duration, steps ...*suite.Step) time.Duration {
 	return cmp.Or(given, timeout)
 }
 
-// Explain turns an error from a session, a launch or a template into findings at pos.
-func Explain(err error, pos yamltree.Pos) []finding.Finding {
-	if inTemplate, ok := errors.AsType[*template.Error](err); ok {
-		return []finding.Finding{suite.Locate(variableRule.Newf("Cannot fill in %v", inTemplate), inTemplate.Pos)}
-	}
-	failure, ok := errors.AsType[*session.Failure](err)
-	if !ok {
-		return []finding.Finding{suite.Locate(variableRule.Newf("Cannot fill in the value: %v", err), pos)}
-	}
-	return LocateAll(append([]finding.Finding{failure.Finding}, failure.Observed...), pos)
-}
-
-// LocateAll returns the findings, pointed at pos unless they have a place.
-func LocateAll(findings []finding.Finding, pos yamltree.Pos) []finding.Finding {
-	var located []finding.Finding
-	for _, f := range findings {
-		located = append(located, suite.Locate(f, pos))
-	}
-	return located
-}
-
-// CheckLatency adds a finding if a duration exceeds a limit, which may be unset.
-func CheckLatency(v *finding.Set, took time.Duration, limit suite.Limit) {
-	if limit.Duration > 0 && took > limit.Duration {
-		// Rounding up keeps "took 2000, limit 2000" from ever being said.
-		f := latencyRule.Newf("Took %d ms, limit %g ms", (took+time.Millisecond-1)/time.Millisecond, Milliseconds(limit.Duration))
-		v.Add(suite.Locate(f, limit.Pos))
-	}
-}
-
-// Milliseconds is a duration as reports and assertions have it.
-func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
-
-// Connect opens the sessions that the steps will need, or with no step the runner's own.
+// Connect opens the sessions that the steps will need. With no steps it opens that of r.User.
 func (r *Runner) Connect(ctx context.Context, steps []*suite.Step) error {
 	if len(steps) == 0 {
 		return r.actAs(ctx, actor{})
@@ -184,30 +150,15 @@ func (r *Runner) CleanUp(ctx context.Context, steps []*suite.Step, timeout time.
 	return first
 }
 
-// InCleanup returns a copy of the findings that says where they came from.
-func InCleanup(found *finding.Set) *finding.Set {
-	marked := *found
-	marked.Items = make([]finding.Finding, len(found.Items))
-	for i, f := range found.Items {
-		marked.Items[i] = f.With("this was in cleanup")
-	}
-	return &marked
-}
-
-// step runs one step, repeatedly if it polls. uncaptured says that it
-// failed because a capture was never made.
+// step runs one step, repeatedly if it polls. uncaptured says that it failed because a
+// capture was never made. err is only for a session that could not be opened.
 func (r *Runner) step(ctx context.Context, s *suite.Step) (found *finding.Set, uncaptured bool, err error) {
 	found = r.Findings.Empty()
 	r.begin(s)
 	a, failure := r.actorOf(s, r.flowRuns(s))
 	if failure == nil {
 		began := time.Now()
-		var err error
-		if needsSession(s) {
-			err = r.actAs(ctx, a)
-		} else {
-			r.user, r.vars, r.session = cmp.Or(a.user, r.User), r.scopeOf(a), nil
-		}
+		err := r.switchTo(ctx, a, s)
 		switch head := errorResponse(err); {
 		case err == nil && s.Action == suite.Listen:
 			failure = r.wait(ctx, s, found)
@@ -237,6 +188,15 @@ func (r *Runner) step(ctx context.Context, s *suite.Step) (found *finding.Set, u
 		found.Items[i] = InFlow(f, s.Flow)
 	}
 	return found, errors.Is(failure, scope.ErrNotCaptured), nil
+}
+
+// switchTo is actAs, but opens no session for a step that needs none.
+func (r *Runner) switchTo(ctx context.Context, a actor, s *suite.Step) error {
+	if needsSession(s) {
+		return r.actAs(ctx, a)
+	}
+	r.user, r.vars, r.session = cmp.Or(a.user, r.User), r.scopeOf(a), nil
+	return nil
 }
 
 // actAs switches to the session and the variables of a user. The empty one is the runner's own.
@@ -270,9 +230,9 @@ func (r *Runner) poll(ctx context.Context, s *suite.Step, found *finding.Set) er
 			return err
 		}
 	}
-	request, err := r.fill(s)
+	q, err := r.fill(s)
 	if err == nil && s.Action == suite.CallTool {
-		request.tool, err = r.checkCall(ctx, s, request, found)
+		q.tool, err = r.checkCall(ctx, s, q, found)
 	}
 	if err != nil || found.Failed() {
 		return err
@@ -284,7 +244,7 @@ func (r *Runner) poll(ctx context.Context, s *suite.Step, found *finding.Set) er
 
 	before := *found
 	for tries := 1; ; tries++ {
-		o, err := r.send(ctx, s, request)
+		o, err := r.send(ctx, s, q)
 		if err != nil {
 			return err
 		}

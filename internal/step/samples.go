@@ -56,7 +56,7 @@ func (o *outcome) checkSample(ctx context.Context, s *suite.Sample) ([]finding.F
 	check := sampleChecks[slices.IndexFunc(sampleChecks, func(c sampleCheck) bool { return c.matcher == s.Matcher })]
 	if !o.hasResult() {
 		f := check.rule().Newf("%s", check.headline).With("there is no result, as the reply is a JSON-RPC or HTTP error; check that under error")
-		return []finding.Finding{suite.Locate(f, s.Pos)}, nil
+		return located(f, s.Pos), nil
 	}
 	d, err := check.compare(ctx, o, s)
 	if err != nil || len(d.details) == 0 {
@@ -69,7 +69,7 @@ func (o *outcome) checkSample(ctx context.Context, s *suite.Sample) ([]finding.F
 	if s.Value != nil {
 		pos = Position(s.Value.Node, d.path)
 	}
-	return []finding.Finding{suite.Locate(check.rule().Newf("%s", check.headline).With(d.details...), pos)}, nil
+	return located(check.rule().Newf("%s", check.headline).With(d.details...), pos), nil
 }
 
 func compareJSON(_ context.Context, o *outcome, _ *suite.Sample) (difference, error) {
@@ -209,7 +209,7 @@ func hasScalar(value any) bool {
 	}
 }
 
-// subjectOf picks what a sample is compared with: a string reads the text.
+// subjectOf picks what a sample is compared with: the text for a string, and else the result.
 func (o *outcome) subjectOf(sample any, matcher suite.Matcher) (name string, value any) {
 	_, isString := sample.(string)
 	if isString && (matcher == suite.Contains || matcher == suite.Equals) {

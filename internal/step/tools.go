@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
@@ -13,7 +12,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
-	"github.com/mcpspec/mcpspec/internal/text/printable"
 	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
@@ -130,7 +128,7 @@ func (t *toolList) missing(name string) finding.Finding {
 	if len(names) == 0 {
 		return f.With("the server advertises no tools")
 	}
-	return f.With("the server advertises " + printable.Clip(strings.Join(names, ", "), 300))
+	return f.With("the server advertises " + joinNames(names))
 }
 
 // checkCall finds the tool of a step and looks for unknown arguments. It uses the
@@ -142,10 +140,11 @@ func (r *Runner) checkCall(ctx context.Context, s *suite.Step, q request, found 
 		return tools.byName[q.target], nil
 	}
 	tools, err := r.freshTools(ctx, s.Pos)
+	unlisted := catalog.Item{"name": q.target}
 	listRefused := errorResponse(err) != nil || tools != nil && tools.Refusal != nil
 	if listRefused && s.ExpectsStatus() {
 		// A user who may not list the tools might still be able to call one, so try.
-		return catalog.Item{"name": q.target}, nil
+		return unlisted, nil
 	}
 	if err != nil {
 		return nil, err
@@ -154,13 +153,13 @@ func (r *Runner) checkCall(ctx context.Context, s *suite.Step, q request, found 
 	if tool := tools.byName[q.target]; tool != nil {
 		return tool, nil
 	}
-	return catalog.Item{"name": q.target}, nil
+	return unlisted, nil
 }
 
 func (t *toolList) callFindings(s *suite.Step, q request) []finding.Finding {
 	tool := t.byName[q.target]
 	if tool == nil {
-		return []finding.Finding{suite.Locate(t.missing(q.target), s.Pos)}
+		return located(t.missing(q.target), s.Pos)
 	}
 	if s.AllowUnknownArguments {
 		return nil
@@ -177,7 +176,7 @@ func (t *toolList) callFindings(s *suite.Step, q request) []finding.Finding {
 	for _, name := range unknown {
 		listed := jsonvalue.Keys(jsonvalue.Object(schema, "properties"))
 		f := argumentRule.Newf("Tool %s has no argument %s%s", q.target, name, suggest.Hint(name, listed)).About(q.target)
-		f = f.With("its schema lists "+cmp.Or(printable.Clip(strings.Join(listed, ", "), 300), "none"), "if it is meant, set allowUnknownArguments: true")
+		f = f.With("its schema lists "+cmp.Or(joinNames(listed), "none"), "if it is meant, set allowUnknownArguments: true")
 		findings = append(findings, suite.Locate(f, s.Arguments.Node.KeyPos(name)))
 	}
 	return findings

@@ -3,18 +3,16 @@ package step
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/suite"
-	"github.com/mcpspec/mcpspec/internal/text/printable"
 	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
-// begin notes the start of a step. A wait looks back to the start of the step
-// before it, and a row of waits for notifications to the step before the row.
+// begin notes the start of a step. A wait sees what has come since the step before it
+// began. Several waits for notifications in a row all look back as far as the first.
 func (r *Runner) begin(s *suite.Step) {
 	now := time.Now()
 	switch {
@@ -43,7 +41,7 @@ func (r *Runner) wait(ctx context.Context, s *suite.Step, found *finding.Set) er
 		came := slices.ContainsFunc(messages, func(m *wire.Message) bool { return m.Method() == s.Wait.Notification })
 		switch {
 		case !more && !came && awaitsNotification(s):
-			found.Add(suite.Locate(notCome(s.Wait, messages, overLimit), s.Pos))
+			found.Add(suite.Locate(missingNotification(s.Wait, messages, overLimit), s.Pos))
 			return nil
 		case !more || came:
 			r.listIsCurrent = false
@@ -65,7 +63,7 @@ func (r *Runner) wait(ctx context.Context, s *suite.Step, found *finding.Set) er
 	}
 }
 
-func notCome(w *suite.Wait, messages []*wire.Message, overLimit error) finding.Finding {
+func missingNotification(w *suite.Wait, messages []*wire.Message, overLimit error) finding.Finding {
 	methods := make([]string, len(messages))
 	for i, m := range messages {
 		methods[i] = m.Method()
@@ -79,6 +77,6 @@ func notCome(w *suite.Wait, messages []*wire.Message, overLimit error) finding.F
 	case len(methods) == 0:
 		return f.With("no notification came at all")
 	default:
-		return f.With("these came: " + printable.Clip(strings.Join(methods, ", "), 300))
+		return f.With("these came: " + joinNames(methods))
 	}
 }

@@ -21,10 +21,10 @@ type Stubs interface {
 	Unmatched(secrets *secret.Masker) []finding.Finding
 }
 
-// watches keep what the server does beside its reply, for a step that reads it.
+// watches collect the server's stderr and its requests to stubs, for a step that reads them.
 type watches struct {
 	stubs func() (map[string]any, error)
-	// stderr reads that of process.
+	// stderr reads what process has written.
 	stderr  func() (string, error)
 	process *process.Process
 	stops   []func()
