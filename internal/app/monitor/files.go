@@ -1,22 +1,15 @@
 package monitor
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/mcpspec/mcpspec/internal/app/monitor/status"
 	"github.com/mcpspec/mcpspec/internal/app/watch"
 	"github.com/mcpspec/mcpspec/internal/layer/all"
-	"github.com/mcpspec/mcpspec/internal/suite"
-	"github.com/mcpspec/mcpspec/internal/text/printable"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
@@ -31,8 +24,8 @@ type loadedFile struct {
 	problem string
 }
 
-// reloaded loads every spec again. That also notices what no list of files
-// would, such as a token that was rotated in an env file.
+// reloaded loads every spec again, changed or not. Watching files would miss some
+// changes, such as a token that was rotated in an env file.
 func (l loadedFiles) reloaded(o Options) loadedFiles {
 	// Hash first, so that an edit during the load shows as a change next time.
 	checksums := map[string][sha256.Size]byte{}
@@ -110,76 +103,4 @@ func checksumOf(path string) [sha256.Size]byte {
 		}
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
-}
-
-// A plan is one suite under one profile, which is what is scheduled.
-type plan struct {
-	// label is the suite's name, made unique.
-	label    string
-	suite    *suite.Suite
-	profile  *suite.Profile
-	every    time.Duration
-	checksum [sha256.Size]byte
-}
-
-func (p plan) key() string { return p.label + "\x00" + p.profile.Name }
-
-// plans lists the shard's share. Files are assigned as engine.Shard assigns
-// them, but broken and used files are counted too, so that no mistake in one
-// moves another to a different monitor.
-func (l loadedFiles) plans(o Options) (plans []plan, specs []status.Spec) {
-	paths := slices.SortedFunc(maps.Keys(l), func(a, b string) int { return cmp.Compare(filepath.ToSlash(a), filepath.ToSlash(b)) })
-	labels := l.labels(paths)
-	for i, path := range paths {
-		if o.Shard != nil && i%o.Shard.Count != o.Shard.Index-1 {
-			continue
-		}
-		file := l[path]
-		specs = append(specs, status.Spec{File: printable.Escape(filepath.ToSlash(path)), Problems: printableLines(file.problem), Running: len(file.suites) > 0})
-		for _, handle := range file.suites {
-			s := suite.Of(handle)
-			for _, profile := range s.Profiles {
-				plans = append(plans, plan{labels[handle], s, profile, cmp.Or(s.Every, o.Every), file.checksum})
-			}
-		}
-	}
-	return plans, specs
-}
-
-// labels adds its file to each name that suites share, across all shards.
-func (l loadedFiles) labels(paths []string) map[*spec.Suite]string {
-	labels, uses := map[*spec.Suite]string{}, map[string]int{}
-	for _, path := range paths {
-		for _, s := range l[path].suites {
-			labels[s] = printable.Escape(suite.Of(s).Secrets.Mask(s.Name()))
-			uses[labels[s]]++
-		}
-	}
-	taken := map[string]bool{}
-	for _, path := range paths {
-		for _, s := range l[path].suites {
-			if uses[labels[s]] > 1 {
-				labels[s] += " (" + printable.Escape(filepath.ToSlash(path)) + ")"
-			}
-			labels[s] = unique(labels[s], taken)
-		}
-	}
-	return labels
-}
-
-// unique adds a number to a name that is taken, and marks the result as taken.
-func unique(name string, taken map[string]bool) string {
-	free := name
-	for n := 2; taken[free]; n++ {
-		free = strings.TrimSpace(fmt.Sprintf("%s #%d", name, n))
-	}
-	taken[free] = true
-	return free
-}
-
-func printableLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		lines = append(lines, printable.Escape(strings.TrimSuffix(line, "\n")))
-	}
-	return lines
 }

@@ -21,11 +21,6 @@ import (
 )
 
 const (
-	// The pause between reloads grows if loading is slow, so that
-	// loading takes one part in reloadShare of the time.
-	minReloadPause, maxReloadPause = time.Second, 30 * time.Second
-	reloadShare                    = 50
-
 	prunePause = time.Hour
 	// Clients of the status page get this long to send a request, and to take the answer.
 	readTimeout, writeTimeout = 10 * time.Second, time.Minute
@@ -114,30 +109,24 @@ func (m *Monitor) start(ctx context.Context) error {
 			sender.Run(ctx, func(err error) {
 				m.metrics.webhookErrors.Inc()
 				m.logf("webhook: %v", err)
-			}, func(notice history.Notice) { m.checkStore(store.DeleteNotice(notice)) })
+			}, func(notice history.Notice) { m.logStoreError(store.DeleteNotice(notice)) })
 		})
 	}
-	m.checkStore(store.Prune(time.Now(), m.options.Retention))
+	m.prune()
 	m.workers.Go(func() {
 		for clock.Sleep(ctx, prunePause) {
-			m.checkStore(store.Prune(time.Now(), m.options.Retention))
+			m.prune()
 		}
 	})
 	m.reload(ctx)
-	m.workers.Go(func() {
-		// Use the quicker of two loads, in case the machine was busy.
-		var last, took time.Duration
-		for clock.Sleep(ctx, min(max(minReloadPause, reloadShare*min(last, took)), maxReloadPause)) {
-			began := time.Now()
-			m.reload(ctx)
-			last, took = took, time.Since(began)
-		}
-	})
+	m.workers.Go(func() { m.keepReloading(ctx) })
 	return nil
 }
 
-// checkStore only logs an error: a full disk must not stop the alerts.
-func (m *Monitor) checkStore(err error) {
+func (m *Monitor) prune() { m.logStoreError(m.options.Store.Prune(time.Now(), m.options.Retention)) }
+
+// logStoreError counts and logs an error, if any. A full disk must not stop the alerts.
+func (m *Monitor) logStoreError(err error) {
 	if err != nil {
 		m.metrics.storeErrors.Inc()
 		m.logf("history: %v", err)

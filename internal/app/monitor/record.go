@@ -24,7 +24,7 @@ const (
 
 // record saves a finished run.
 func (m *Monitor) record(j *job, p plan, results []*engine.TestResult, now time.Time) {
-	tests := advanceAll(m.testsOf(j), p.label, results, now.UTC())
+	tests := applyResults(m.testsOf(j), p.label, results, now.UTC())
 	m.publish(j, p, tests, tests, now.UTC())
 }
 
@@ -35,9 +35,9 @@ func (m *Monitor) recordEarly(j *job, p plan, failures []engine.Failure, now tim
 	for _, f := range failures {
 		id := history.ID{Suite: p.label, Name: printable.Escape(f.Name), Variant: printable.Escape(f.Variant)}
 		duplicate := id
-		duplicate.Variant = unique(id.Variant, map[string]bool{id.Variant: true})
+		duplicate.Variant = numbered(id.Variant, 2)
 		if indexOf(tests, duplicate) >= 0 {
-			continue // Only the order of the results will tell which one it was.
+			continue // Several tests have this name, and only the full results tell which one failed.
 		}
 		i := indexOf(tests, id)
 		if i < 0 {
@@ -46,7 +46,7 @@ func (m *Monitor) recordEarly(j *job, p plan, failures []engine.Failure, now tim
 		if tests[i].State != history.Down {
 			rule, _ := all.Find(f.Rule)
 			finding := engine.Finding{ID: f.Rule, Severity: engine.Error, Message: cmp.Or(rule.Summary, "The test failed.")}
-			tests[i] = advance(tests[i], &engine.TestResult{Layer: f.Layer, Status: engine.Failed, TraceID: f.TraceID, Findings: []engine.Finding{finding}}, now.UTC())
+			tests[i] = applyResult(tests[i], &engine.TestResult{Layer: f.Layer, Status: engine.Failed, TraceID: f.TraceID, Findings: []engine.Finding{finding}}, now.UTC())
 		}
 	}
 	m.publish(j, p, tests, nil, now.UTC())
@@ -62,8 +62,8 @@ func (m *Monitor) testsOf(j *job) []history.Test {
 	return j.tests
 }
 
-// publish saves a job's tests, then shows them, then announces those that
-// changed now. The last runs of the counted ones go into the figures.
+// publish saves a job's tests, updates the view, and logs and announces those that changed
+// state now. counted are the tests whose last run is added to the history and the metrics.
 func (m *Monitor) publish(j *job, p plan, tests, counted []history.Test, now time.Time) {
 	var notices []history.Notice
 	for i := range tests {
@@ -71,7 +71,7 @@ func (m *Monitor) publish(j *job, p plan, tests, counted []history.Test, now tim
 			notices = append(notices, history.Notice{ID: uuid.Must(uuid.NewV7()).String(), At: now, Text: text})
 		}
 	}
-	m.checkStore(m.options.Store.Record(p.key(), tests, counted, notices))
+	m.logStoreError(m.options.Store.Record(p.key(), tests, counted, notices))
 
 	m.mu.Lock()
 	if !j.removed {
@@ -99,8 +99,8 @@ func (m *Monitor) publish(j *job, p plan, tests, counted []history.Test, now tim
 	}
 }
 
-// advanceAll returns a job's tests after a run. Those that it no longer has are left out.
-func advanceAll(before []history.Test, label string, results []*engine.TestResult, now time.Time) []history.Test {
+// applyResults returns a job's tests after a run. Those that it no longer has are left out.
+func applyResults(before []history.Test, label string, results []*engine.TestResult, now time.Time) []history.Test {
 	known := map[history.ID]history.Test{}
 	for _, test := range before {
 		known[test.ID] = test
@@ -116,24 +116,26 @@ func advanceAll(before []history.Test, label string, results []*engine.TestResul
 		id.Variant = unique(printable.Escape(result.Variant), variants[id.Name])
 		test := known[id]
 		test.ID = id
-		tests = append(tests, advance(test, result, now))
+		tests = append(tests, applyResult(test, result, now))
 	}
 	ran := tests
 	for _, test := range before {
+		inOutage := test.State == history.Down || !test.Announced.IsZero()
 		switch {
-		case test.State != history.Down && test.Announced.IsZero() || indexOf(ran, test.ID) >= 0:
+		case !inOutage || indexOf(ran, test.ID) >= 0:
 		case hasRecovered(test, ran):
-			tests = append(tests, advance(test, &engine.TestResult{Status: engine.Passed}, now))
+			tests = append(tests, applyResult(test, &engine.TestResult{Status: engine.Passed}, now))
 		case test.Cleanup:
-			tests = append(tests, advance(test, &engine.TestResult{Status: engine.Skipped, SkipReason: "no test passed"}, now))
+			tests = append(tests, applyResult(test, &engine.TestResult{Status: engine.Skipped, SkipReason: "no test passed"}, now))
 		}
 	}
 	return tests
 }
 
-// hasRecovered judges a test that has a result only when it fails: a suite's
-// cleanup, or a generated eval, which otherwise gives way to its cases. Some
-// test must have passed, or the server may never have been reached.
+// hasRecovered reports whether a test with no result in this run has passed. Two kinds
+// have a result only when they fail: a suite's cleanup, and a generated eval, which is
+// otherwise reported as its cases. Some test must have passed, or the server may never
+// have been reached.
 func hasRecovered(absent history.Test, ran []history.Test) bool {
 	return slices.ContainsFunc(ran, func(test history.Test) bool {
 		isItsCase := test.Name == absent.Name && (absent.Variant == "" || strings.HasPrefix(test.Variant, absent.Variant+", "))
@@ -141,13 +143,14 @@ func hasRecovered(absent history.Test, ran []history.Test) bool {
 	})
 }
 
-func advance(test history.Test, result *engine.TestResult, now time.Time) history.Test {
+// applyResult returns a test as it is after one more result.
+func applyResult(test history.Test, result *engine.TestResult, now time.Time) history.Test {
 	if state := stateOf(result); state != test.State {
 		test.State, test.Since = state, now
 	}
-	test.LastRun, test.LatencyMs, test.SkipReason = now, result.LatencyMs, line(result.SkipReason)
+	test.LastRun, test.LatencyMs, test.SkipReason = now, result.LatencyMs, printableLine(result.SkipReason)
 	test.Cleanup = result.Layer == ""
-	if revision := line(result.Protocol); revision != "" {
+	if revision := printableLine(result.Protocol); revision != "" {
 		if test.Revision != "" && test.Revision != revision {
 			kept := test.RevisionChanges[max(0, len(test.RevisionChanges)-maxRevisionChanges+1):]
 			test.RevisionChanges = append(slices.Clip(kept), history.RevisionChange{At: now, From: test.Revision, To: revision})
@@ -182,14 +185,14 @@ func failureOf(result *engine.TestResult, now time.Time) *history.Failure {
 		case f.Severity != engine.Error:
 			continue
 		case failure.Rule == "":
-			failure.Rule, failure.Message = f.ID, line(f.Message)
+			failure.Rule, failure.Message = f.ID, printableLine(f.Message)
 		default:
 			details = append(details, f.ID+": "+f.Message)
 		}
 		details = append(details, f.Details...)
 	}
 	for _, detail := range details[:min(len(details), maxDetails)] {
-		failure.Details = append(failure.Details, line(detail))
+		failure.Details = append(failure.Details, printableLine(detail))
 	}
 	if more := len(details) - maxDetails; more > 0 {
 		failure.Details = append(failure.Details, "and "+printable.Count(more, "more line"))
@@ -197,9 +200,9 @@ func failureOf(result *engine.TestResult, now time.Time) *history.Failure {
 	return failure
 }
 
-func line(text string) string { return printable.Escape(printable.Clip(text, maxLine)) }
+func printableLine(text string) string { return printable.Escape(printable.Clip(text, maxLine)) }
 
-// announce returns the webhook message that a test is due, and notes it as
+// announce returns the webhook message for a test, if one is needed, and notes it as
 // sent. A skipped run says nothing of the server, so it ends no outage.
 func announce(test *history.Test, hasWebhook bool) (text string) {
 	switch announced := !test.Announced.IsZero(); {

@@ -104,7 +104,7 @@ func TestMetrics(t *testing.T) {
 func TestRevisionMoves(t *testing.T) {
 	var test history.Test
 	for i, revision := range []string{"2025-06-18", "", "2025-06-18", "2025-11-25", ""} {
-		test = advance(test, &engine.TestResult{Protocol: revision}, epoch.Add(time.Duration(i)))
+		test = applyResult(test, &engine.TestResult{Protocol: revision}, epoch.Add(time.Duration(i)))
 	}
 	if diff := cmp.Diff([]history.RevisionChange{{At: epoch.Add(3), From: "2025-06-18", To: "2025-11-25"}}, test.RevisionChanges); diff != "" {
 		t.Error(diff)

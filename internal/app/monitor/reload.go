@@ -9,7 +9,26 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/app/monitor/history"
 	"github.com/mcpspec/mcpspec/internal/app/monitor/status"
+	"github.com/mcpspec/mcpspec/internal/sys/clock"
 )
+
+const (
+	minReloadPause, maxReloadPause = time.Second, 30 * time.Second
+	// reloadPauseFactor is how many times longer the pause is than a reload takes.
+	reloadPauseFactor = 50
+)
+
+func (m *Monitor) keepReloading(ctx context.Context) {
+	var previous time.Duration
+	for pause := minReloadPause; clock.Sleep(ctx, pause); {
+		began := time.Now()
+		m.reload(ctx)
+		took := time.Since(began)
+		// Use the quicker of two loads, in case the machine was busy.
+		pause = min(max(minReloadPause, reloadPauseFactor*min(previous, took)), maxReloadPause)
+		previous = took
+	}
+}
 
 // reload starts, updates and stops jobs to match the specs.
 func (m *Monitor) reload(ctx context.Context) {
@@ -22,19 +41,20 @@ func (m *Monitor) reload(ctx context.Context) {
 	wanted, started := map[string]bool{}, 0
 	for _, p := range plans {
 		wanted[p.key()] = true
-		j := m.jobs[p.key()]
-		if j != nil && !j.removed {
-			// An edit is tried at once, whatever the interval.
-			if j.plan.checksum != p.checksum {
-				j.wake(stagger(started, p.every))
-				started++
-			}
-			j.plan = p
-		} else if j == nil {
+		switch j := m.jobs[p.key()]; {
+		case j == nil:
 			m.addJob(ctx, p, stagger(started, p.every))
 			started++
+		case j.removed:
+			// It is still cleaning up, and a later reload replaces it.
+		case j.plan.checksum != p.checksum:
+			// An edit is tried at once, whatever the interval.
+			j.plan = p
+			j.wake(stagger(started, p.every))
+			started++
+		default:
+			j.plan = p
 		}
-		// A removed job that is still cleaning up is replaced by a later reload.
 	}
 	for key, j := range m.jobs {
 		if !wanted[key] && !j.removed {
@@ -50,12 +70,12 @@ func (m *Monitor) reload(ctx context.Context) {
 // addJob starts a job from where the store left it. The caller holds m.mu.
 func (m *Monitor) addJob(ctx context.Context, p plan, delay time.Duration) {
 	tests, err := m.options.Store.Tests(p.key())
-	m.checkStore(err)
+	m.logStoreError(err)
 	ctx, stop := context.WithCancel(ctx)
 	j := &job{plan: p, tests: tests, stop: stop, edited: make(chan time.Duration, 1)}
 	m.jobs[p.key()] = j
 	m.workers.Go(func() {
-		m.work(ctx, j, delay)
+		m.runJob(ctx, j, delay)
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		delete(m.jobs, p.key())

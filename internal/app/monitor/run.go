@@ -29,12 +29,27 @@ func (m *Monitor) runAndRecord(ctx context.Context, j *job, p plan) {
 		defer close(failures)
 		results, err = m.run(ctx, p, func(f engine.Failure) { failures <- f })
 	}()
+	m.recordFailuresEarly(ctx, j, p, failures)
+	switch {
+	case ctx.Err() != nil:
+	case err != nil:
+		m.logf("%s could not be run: %v", p.label, err)
+	default:
+		m.record(j, p, results, time.Now())
+	}
+}
+
+// recordFailuresEarly reads failures until the run ends and closes the channel. It records
+// those that have waited for earlyFailureDelay by then.
+func (m *Monitor) recordFailuresEarly(ctx context.Context, j *job, p plan, failures <-chan engine.Failure) {
 	var pending []engine.Failure
 	var due <-chan time.Time
-	for running := true; running; {
-		var f engine.Failure
+	for {
 		select {
-		case f, running = <-failures:
+		case f, running := <-failures:
+			if !running {
+				return
+			}
 			pending = append(pending, f)
 			if due == nil {
 				due = time.After(earlyFailureDelay)
@@ -45,13 +60,6 @@ func (m *Monitor) runAndRecord(ctx context.Context, j *job, p plan) {
 			}
 			pending, due = nil, nil
 		}
-	}
-	switch {
-	case ctx.Err() != nil:
-	case err != nil:
-		m.logf("%s could not be run: %v", p.label, err)
-	default:
-		m.record(j, p, results, time.Now())
 	}
 }
 
@@ -97,7 +105,8 @@ func (p plan) launchesOnFixedPort() bool {
 		!slices.ContainsFunc(server.URL.Uses(), func(use template.Use) bool { return use.Name == suite.VarPort })
 }
 
-// copyForRun leaves the loaded suite unchanged, since later runs use it too.
+// copyForRun returns the suite with only the plan's profile. Unless the suite sets every, its
+// costly tests are skipped. The loaded suite is unchanged, since later runs use it too.
 func (p plan) copyForRun(mode engine.EvalMode) *suite.Suite {
 	s := *p.suite
 	s.Profiles = []*suite.Profile{p.profile}

@@ -34,7 +34,8 @@ func (j *job) wake(delay time.Duration) {
 	}
 }
 
-func (m *Monitor) work(ctx context.Context, j *job, delay time.Duration) {
+// runJob runs a job after delay, and then on its schedule until ctx ends.
+func (m *Monitor) runJob(ctx context.Context, j *job, delay time.Duration) {
 	for {
 		select {
 		case <-ctx.Done():

@@ -63,7 +63,7 @@ func (a agent) call(tool string, arguments fields, wantError bool, out any) stri
 	return text
 }
 
-func (a agent) create(arguments fields) (out created) {
+func (a agent) create(arguments fields) (out createResult) {
 	a.Helper()
 	a.call("create_api_test", arguments, false, &out)
 	return out

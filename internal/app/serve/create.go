@@ -8,11 +8,10 @@ import (
 	"path/filepath"
 
 	"github.com/mcpspec/mcpspec/engine"
-	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
-type created struct {
+type createResult struct {
 	Saved  bool    `json:"saved"`
 	File   string  `json:"file,omitempty" jsonschema:"The file that was saved, by which the test is run or deleted."`
 	YAML   string  `json:"yaml,omitempty" jsonschema:"The text of that file."`
@@ -20,7 +19,7 @@ type created struct {
 }
 
 // create runs a suite, and saves the same text if it passes.
-func (s *service) create(ctx context.Context, r request) (created, error) {
+func (s *service) create(ctx context.Context, r request) (createResult, error) {
 	var p problems
 	d, file := r.draft(&p), fileName(r.Name)
 	env := s.environmentFor(r.target, &p)
@@ -29,31 +28,31 @@ func (s *service) create(ctx context.Context, r request) (created, error) {
 		p.addf("%v", nameTakenError(file))
 	}
 	if err := p.err(); err != nil {
-		return created{}, err
+		return createResult{}, err
 	}
 
 	data := seal(file, d.yaml(!s.AllowPrivate))
 	loaded, err := s.loadDraft(file, data, env, d.redactor())
 	if err != nil {
-		return created{}, err
+		return createResult{}, err
 	}
 	report, err := s.execute(ctx, []*spec.Suite{loaded})
 	if err != nil {
-		return created{}, err
+		return createResult{}, err
 	}
 	result := newOutcome(report.Suites[0].Tests[0], d.redactor())
 	result.Name = r.Name
 	if result.Status != engine.Passed {
-		return created{Result: result}, resultError("The test did not pass, so nothing was saved.\n" + result.String())
+		return createResult{Result: result}, resultError("The test did not pass, so nothing was saved.\n" + result.String())
 	}
 
 	switch err := s.folder.create(file, data); {
 	case errors.Is(err, fs.ErrExist):
-		return created{}, nameTakenError(file)
+		return createResult{}, nameTakenError(file)
 	case err != nil:
-		return created{}, fmt.Errorf("the test passed, but %s could not be saved: %w", file, err)
+		return createResult{}, fmt.Errorf("the test passed, but %s could not be saved: %w", file, err)
 	}
-	return created{Saved: true, File: file, YAML: string(data), Result: result}, nil
+	return createResult{Saved: true, File: file, YAML: string(data), Result: result}, nil
 }
 
 func nameTakenError(file string) error {
@@ -74,11 +73,10 @@ func (s *service) environmentFor(t target, p *problems) []string {
 	return env
 }
 
-// loadDraft tells the agent only of the mistakes that are in its own text.
+// loadDraft loads a draft. Its error has only the mistakes in the agent's own text.
 func (s *service) loadDraft(file string, data []byte, env []string, redact redactor) (*spec.Suite, error) {
-	suites, err := spec.Parse(s.folder.path(file), data, spec.Options{Env: env})
+	suites, err := s.parse(file, data, env)
 	if err == nil {
-		suite.Of(suites[0]).RefreshTokens = &s.refreshTokens
 		return suites[0], nil
 	}
 	mistakes, ok := errors.AsType[spec.Mistakes](err)

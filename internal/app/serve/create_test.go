@@ -36,7 +36,7 @@ func startDemo(t *testing.T) (url string) {
 
 func TestEveryToolAgainstTheDemoServer(t *testing.T) {
 	url, a := startDemo(t), newAgent(t, Options{AllowPrivate: true})
-	var found detected
+	var found detectResult
 	a.call("detect_mcp_server", fields{"mcpUrl": url}, false, &found)
 	i := slices.IndexFunc(found.Tools, func(tool detectedTool) bool { return tool.Name == "search_orders" })
 	if found.ServerName != "orders" || len(found.Revisions) != 5 || i < 0 || !strings.Contains(found.Tools[i].InputSchema, `"query"`) {
@@ -74,12 +74,12 @@ tests:
 	// It knows its own files after a restart.
 	a = newAgent(t, Options{Dir: a.dir, AllowPrivate: true})
 	a.call("delete_api_test", fields{"file": "lists.mcp.yaml"}, false, nil)
-	var all listing
+	var all listResult
 	a.call("list_api_tests", nil, false, &all)
 	if len(all.Files) != 6 {
 		t.Fatalf("listed %+v", all)
 	}
-	if diff := cmp.Diff(listed{File: got.File, Tests: []string{got.Result.Name}, CanRun: true, CanDelete: true, YAML: got.YAML}, all.Files[0]); diff != "" {
+	if diff := cmp.Diff(listedFile{File: got.File, Tests: []string{got.Result.Name}, CanRun: true, CanDelete: true, YAML: got.YAML}, all.Files[0]); diff != "" {
 		t.Error(diff)
 	}
 	for files, arguments := range map[int]fields{6: nil, 1: {"files": []string{got.File, got.File}}} {
@@ -122,7 +122,7 @@ func TestEachValidationTierCanPassAndFail(t *testing.T) {
 		{prose, checking("EQUALS", "order 42 is ready"), true},
 		{prose, checking("EQUALS", ""), false},
 	} {
-		var out created
+		var out createResult
 		a.call("create_api_test", handshake(fmt.Sprint("case ", i), server.URL, c.call, c.check), !c.passes, &out)
 		_, err := os.Stat(filepath.Join(a.dir, fmt.Sprintf("case-%d.mcp.yaml", i)))
 		if out.Saved != c.passes || (err == nil) != c.passes || !c.passes && !strings.HasPrefix(out.Result.Failures[0].ID, "result.") {

@@ -24,7 +24,7 @@ var errCredentials = errors.New(credentialsFile + " has a mistake, or needs a va
 type credential struct {
 	ID      string   `json:"id" jsonschema:"The value for mcpCredentialId."`
 	Origins []string `json:"origins,omitempty" jsonschema:"The only places to which it is sent."`
-	// words are all those in the entry, and so the variables that it reads.
+	// words are all the words in the entry. The names of the variables that it reads are among them.
 	words []string
 	// ownerOnly is set if it starts a command or uses the owner's login.
 	ownerOnly bool
@@ -42,7 +42,7 @@ func (s *service) credentials() ([]credential, error) {
 			return slices.DeleteFunc(all, isOwnerOnly), errCredentials
 		}
 		for _, entry := range entries {
-			if _, hidden := find(all, entry.Key.Text); !hidden {
+			if _, hasNearer := findCredential(all, entry.Key.Text); !hasNearer {
 				ownerOnly := entry.Value.Get("command") != nil || entry.Value.Get("login") != nil
 				all = append(all, credential{entry.Key.Text, origins(entry.Value.Get("origins")), words(entry.Value), ownerOnly})
 			}
@@ -73,7 +73,7 @@ func readEntries(path string) ([]yamltree.Entry, error) {
 	return slices.DeleteFunc(entries, func(e yamltree.Entry) bool { return e.Value.Kind != yamltree.Map }), nil
 }
 
-func find(all []credential, id string) (credential, bool) {
+func findCredential(all []credential, id string) (credential, bool) {
 	i := slices.IndexFunc(all, func(c credential) bool { return c.ID == id })
 	if i < 0 {
 		return credential{}, false
@@ -107,7 +107,7 @@ func words(n *yamltree.Node) []string {
 	return all
 }
 
-// environment is all that a suite gets of ours: the proxy variables, and those
+// environment returns the only variables that a suite gets: the proxy variables, and those
 // that the named credentials read. A run cannot leak the others.
 func (s *service) environment(ids ...string) ([]string, error) {
 	wanted := []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"}
@@ -126,7 +126,7 @@ func (s *service) environment(ids ...string) ([]string, error) {
 
 func (s *service) credential(id string) (credential, error) {
 	all, err := s.credentials()
-	switch c, found := find(all, id); {
+	switch c, found := findCredential(all, id); {
 	case found:
 		return c, nil
 	case err != nil:

@@ -19,7 +19,7 @@ const (
 	maxSchema        = 4000
 )
 
-type detected struct {
+type detectResult struct {
 	ServerName    string         `json:"serverName"`
 	ServerVersion string         `json:"serverVersion"`
 	Transport     string         `json:"transport"`
@@ -36,24 +36,24 @@ type detectedTool struct {
 	InputSchema string   `json:"inputSchemaJson,omitempty" jsonschema:"The JSON Schema of its arguments, cut short if it is very long."`
 }
 
-func (s *service) detect(ctx context.Context, t target) (detected, error) {
+func (s *service) detect(ctx context.Context, t target) (detectResult, error) {
 	var p problems
 	t.check(&p)
 	env := s.environmentFor(t, &p)
 	if err := p.err(); err != nil {
-		return detected{}, err
+		return detectResult{}, err
 	}
 	d := draft{target: t, name: "detect", tier: tierHandshake}
 	loaded, err := s.loadDraft(fileName(d.name), d.yaml(!s.AllowPrivate), env, t.redactor())
 	if err != nil {
-		return detected{}, err
+		return detectResult{}, err
 	}
 	found, err := inspect.Of(ctx, loaded, inspect.Options{PublicOnly: !s.AllowPrivate, Abort: s.Abort})
 	if err != nil {
-		return detected{}, errors.New(strings.Join(t.redactor().lines(strings.Split(err.Error(), "\n")), "\n"))
+		return detectResult{}, errors.New(strings.Join(t.redactor().lines(strings.Split(err.Error(), "\n")), "\n"))
 	}
 
-	out := detected{
+	out := detectResult{
 		ServerName:    printable.Clip(found.Name(), maxName),
 		ServerVersion: printable.Clip(jsonvalue.String(found.Server, "version"), maxName),
 		Transport:     found.Transport,

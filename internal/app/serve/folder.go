@@ -22,7 +22,7 @@ import (
 
 var notInStem = lazy.Regexp(`[^a-z0-9]+`)
 
-// fileName names a suite in the folder itself, whatever the test is called.
+// fileName turns a test's name into the name of a file, which is never a path.
 func fileName(test string) string {
 	const maxStem = 60
 	stem := strings.Trim(notInStem().ReplaceAllString(strings.ToLower(test), "-"), "-")
@@ -34,8 +34,8 @@ func fileName(test string) string {
 	return strings.TrimPrefix(stem, "-") + ".mcp.yaml"
 }
 
-// seal adds a line with a checksum of the name and text. While that matches,
-// the suite is the agent's.
+// seal adds a line with a checksum of the name and text. The agent may read
+// and delete a file only while its checksum matches.
 func seal(file string, body []byte) []byte {
 	sum := sha256.Sum256(slices.Concat([]byte(file+"\n"), body))
 	return fmt.Appendf(nil, "# Created through mcpspec serve, which can delete it until it is edited. Seal: %x\n%s", sum[:8], body)
@@ -52,15 +52,6 @@ func isSealed(file string, data []byte) bool {
 type folder string
 
 func (f folder) path(file string) string { return filepath.Join(string(f), file) }
-
-func (f folder) within(act func(*os.Root) error) error {
-	root, err := os.OpenRoot(string(f))
-	if err != nil {
-		return withoutPath(err)
-	}
-	defer root.Close()
-	return withoutPath(act(root))
-}
 
 func withoutPath(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
@@ -92,19 +83,16 @@ func requireListed(file string, files []string) error {
 	return fmt.Errorf("list_api_tests shows no file %q%s", file, suggest.Hint(file, files))
 }
 
-func (f folder) read(file string) (data []byte, err error) {
-	err = f.within(func(root *os.Root) error {
-		source, err := root.Open(file)
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		// One byte too many makes the parser refuse it.
-		data, err = io.ReadAll(io.LimitReader(source, yamltree.MaxFileSize+1))
-		return err
-	})
+func (f folder) read(file string) ([]byte, error) {
+	source, err := os.OpenInRoot(string(f), file)
 	if err != nil {
-		return nil, fmt.Errorf("it cannot be read: %w", err)
+		return nil, fmt.Errorf("it cannot be read: %w", withoutPath(err))
+	}
+	defer source.Close()
+	// One byte too many makes the parser refuse it.
+	data, err := io.ReadAll(io.LimitReader(source, yamltree.MaxFileSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be read: %w", withoutPath(err))
 	}
 	return data, nil
 }
@@ -123,5 +111,10 @@ func (f folder) create(file string, data []byte) error {
 }
 
 func (f folder) remove(file string) error {
-	return f.within(func(root *os.Root) error { return root.Remove(file) })
+	root, err := os.OpenRoot(string(f))
+	if err != nil {
+		return withoutPath(err)
+	}
+	defer root.Close()
+	return withoutPath(root.Remove(file))
 }

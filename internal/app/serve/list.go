@@ -2,18 +2,17 @@ package serve
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 )
 
-type listing struct {
-	Files       []listed     `json:"files"`
+type listResult struct {
+	Files       []listedFile `json:"files"`
 	Credentials []credential `json:"credentials" jsonschema:"What a test can sign in with."`
 	Problem     string       `json:"credentialsProblem,omitempty" jsonschema:"Why some may be missing."`
 }
 
-type listed struct {
+type listedFile struct {
 	File      string   `json:"file"`
 	Tests     []string `json:"tests,omitempty" jsonschema:"The names of its tests."`
 	CanRun    bool     `json:"canRun"`
@@ -22,12 +21,12 @@ type listed struct {
 	YAML      string   `json:"yaml,omitempty" jsonschema:"The text of a file that can be deleted."`
 }
 
-func (s *service) list(context.Context, struct{}) (listing, error) {
+func (s *service) list(context.Context, struct{}) (listResult, error) {
 	files, err := s.folder.files()
 	if err != nil {
-		return listing{}, err
+		return listResult{}, err
 	}
-	out := listing{Files: []listed{}}
+	out := listResult{Files: []listedFile{}}
 	for _, file := range files {
 		out.Files = append(out.Files, s.listFile(file))
 	}
@@ -41,12 +40,12 @@ func (s *service) list(context.Context, struct{}) (listing, error) {
 
 // listFile shows no more of the owner's files than the names of their tests,
 // as the rest may hold a secret.
-func (s *service) listFile(file string) listed {
+func (s *service) listFile(file string) listedFile {
 	data, err := s.folder.read(file)
 	if err != nil {
-		return listed{File: file, Reason: err.Error()}
+		return listedFile{File: file, Reason: err.Error()}
 	}
-	l := listed{File: file, CanRun: true, CanDelete: isSealed(file, data)}
+	l := listedFile{File: file, CanRun: true, CanDelete: isSealed(file, data)}
 	if l.CanDelete {
 		l.YAML = string(data)
 	}
@@ -62,37 +61,4 @@ func (s *service) listFile(file string) listed {
 		}
 	}
 	return l
-}
-
-type deleteRequest struct {
-	File string `json:"file"`
-}
-
-type deleted struct {
-	Deleted string `json:"deleted" jsonschema:"The file that is gone."`
-}
-
-func (s *service) delete(_ context.Context, r deleteRequest) (deleted, error) {
-	if err := s.removeOwn(r.File); err != nil {
-		return deleted{}, fmt.Errorf("nothing was deleted: %w", err)
-	}
-	return deleted{r.File}, nil
-}
-
-func (s *service) removeOwn(file string) error {
-	files, err := s.folder.files()
-	if err != nil {
-		return err
-	}
-	if err := requireListed(file, files); err != nil {
-		return err
-	}
-	data, err := s.folder.read(file)
-	if err != nil {
-		return err
-	}
-	if !isSealed(file, data) {
-		return fmt.Errorf("%s was not saved by create_api_test, or has been edited since, so it is for its owner to delete", file)
-	}
-	return s.folder.remove(file)
 }

@@ -12,11 +12,11 @@ type redactor struct{ signsIn bool }
 
 var leadingPath = lazy.Regexp(`^[\w.$\[\]]+: `)
 
-func (s redactor) line(text string) string {
+func (r redactor) line(text string) string {
 	switch {
-	case s.signsIn && strings.Contains(text, printable.Ellipsis):
-		// Even the start of a secret is masked beside a cut. An agent that put
-		// guesses there, and saw which were masked, could spell the secret out.
+	case r.signsIn && strings.Contains(text, printable.Ellipsis):
+		// Where text is cut short, even the start of a secret is masked. An agent could
+		// put guesses there, see which are masked, and so find the secret letter by letter.
 		return leadingPath().FindString(text) + "(withheld: text that is cut short is not shown for a test that signs in)"
 	case strings.Contains(text, "proxyconnect") || strings.Contains(text, "socks connect"):
 		// The rest is the proxy's address, which comes from the environment.
@@ -30,10 +30,10 @@ func (s redactor) line(text string) string {
 	}
 }
 
-func (s redactor) lines(texts []string) []string {
+func (r redactor) lines(texts []string) []string {
 	var shown []string
 	for _, text := range texts {
-		shown = append(shown, s.line(text))
+		shown = append(shown, r.line(text))
 	}
 	return shown
 }

@@ -26,6 +26,12 @@ const (
 	newestSupported = "NEWEST_SUPPORTED"
 )
 
+// matcherOf is the key under result for each check but NONE.
+var matcherOf = map[string]suite.Matcher{
+	checkValidJSON: suite.ValidJSON, checkContainsFields: suite.ContainsFields, checkExactFields: suite.ExactFields,
+	checkContains: suite.Contains, checkEquals: suite.Equals,
+}
+
 // A target is a server as the agent names it.
 type target struct {
 	URL        string `json:"mcpUrl"`
@@ -145,45 +151,41 @@ func (r request) arguments(p *problems) map[string]any {
 
 // sample returns the key under result, if there is to be one, and its value.
 func (r request) sample(p *problems) (suite.Matcher, any) {
-	if r.Check == "" || r.Check == checkNone || r.Check == checkValidJSON {
+	switch matcher := matcherOf[r.Check]; {
+	case matcher == "" || matcher == suite.ValidJSON:
 		if r.hasSample() {
 			p.addf("mcpResultValidationSample would not be checked; leave it out, or set mcpResultValidationTier to CONTAINS_FIELDS, EXACT_FIELDS, CONTAINS or EQUALS")
 		}
-		if r.Check == checkValidJSON {
-			return suite.ValidJSON, true
-		}
-		return "", nil
-	}
-	if r.Sample == nil {
+		return matcher, true
+	case r.Sample == nil:
 		p.addf("%s needs mcpResultValidationSample", r.Check)
 		return "", nil
+	default:
+		return matcher, r.readSample(p, *r.Sample)
 	}
+}
 
-	value, err := jsonvalue.Decode([]byte(*r.Sample))
+// readSample reads a sample as JSON, or as text where the check allows that.
+func (r request) readSample(p *problems, text string) any {
+	value, err := jsonvalue.Decode([]byte(text))
 	if err != nil {
-		value = *r.Sample
+		value = text
 	}
-	switch r.Check {
-	case checkEquals:
-		return suite.Equals, value
-	case checkContains:
+	switch {
+	case r.Check == checkEquals:
+	case r.Check == checkContains:
 		if _, isText := value.(string); !isText && !isCollection(value) {
-			value = *r.Sample // 42 is sought in "order 42".
+			value = text // 42 is sought in "order 42".
 		}
 		if object, isObject := value.(map[string]any); value == "" || isObject && len(object) == 0 || hasEmptyArray(value) {
 			p.addf("mcpResultValidationSample is empty or has [] in it, which under CONTAINS checks nothing; use EQUALS for what must be empty, or CONTAINS_FIELDS for any array")
 		}
-		return suite.Contains, value
-	}
-	if err != nil {
+	case err != nil:
 		p.addf("mcpResultValidationSample is not JSON, which %s needs: %v", r.Check, err)
-	} else if !isCollection(value) {
+	case !isCollection(value):
 		p.addf("mcpResultValidationSample has no fields; %s needs a JSON object or array", r.Check)
 	}
-	if r.Check == checkExactFields {
-		return suite.ExactFields, value
-	}
-	return suite.ContainsFields, value
+	return value
 }
 
 func isCollection(value any) bool {

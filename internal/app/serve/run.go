@@ -50,7 +50,10 @@ type failure struct {
 }
 
 func newOutcome(t *engine.TestResult, redact redactor) outcome {
-	o := outcome{Name: redact.line(t.Name), Variant: redact.line(t.Variant), As: redact.lines(t.As), Status: t.Status, SkipReason: redact.line(t.SkipReason), Protocol: t.Protocol, LatencyMs: t.LatencyMs}
+	o := outcome{
+		Name: redact.line(t.Name), Variant: redact.line(t.Variant), As: redact.lines(t.As),
+		Status: t.Status, SkipReason: redact.line(t.SkipReason), Protocol: t.Protocol, LatencyMs: t.LatencyMs,
+	}
 	for _, f := range t.Findings {
 		if f.Severity == engine.Error {
 			o.Failures = append(o.Failures, failure{f.ID, redact.line(f.Message), redact.lines(f.Details)})
@@ -105,15 +108,15 @@ func (s *service) run(ctx context.Context, r runRequest) (runResult, error) {
 	var suites []*spec.Suite
 	redactors := map[string]redactor{}
 	for _, file := range files {
-		var v runnableFile
+		var runnable runnableFile
 		data, err := s.folder.read(file)
 		if err == nil {
-			v, err = s.loadRunnable(file, data)
+			runnable, err = s.loadRunnable(file, data)
 		}
 		if err != nil {
 			out.NotRun = append(out.NotRun, refusal{file, err.Error()})
 		}
-		suites, redactors[file] = append(suites, v.suites...), v.redactor
+		suites, redactors[file] = append(suites, runnable.suites...), runnable.redactor
 	}
 	if len(r.Files) > 0 && len(out.NotRun) > 0 {
 		return out, resultError("Nothing was run, as not all of these files can be.\n" + out.String())
@@ -162,7 +165,7 @@ func (s *service) chosen(named []string) ([]string, error) {
 	return slices.DeleteFunc(files, func(file string) bool { return !slices.Contains(named, file) }), p.err()
 }
 
-// execute allows only public addresses, whatever the suites say.
+// execute runs suites. Unless the owner allows private addresses it refuses them, whatever the suites say.
 func (s *service) execute(ctx context.Context, suites []*spec.Suite) (*engine.Report, error) {
 	report, err := engine.Run(ctx, suites, engine.Options{PublicOnly: !s.AllowPrivate, Abort: s.Abort})
 	if err == nil && report.Interrupted {

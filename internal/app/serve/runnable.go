@@ -42,7 +42,7 @@ func (s *service) loadRunnable(file string, data []byte) (runnableFile, error) {
 	if len(mistakes) > 0 {
 		return runnableFile{}, errMistakes
 	}
-	var v runnableFile
+	var runnable runnableFile
 	var credentials []string
 	for _, document := range documents {
 		if err := refuseKeys(document); err != nil {
@@ -51,31 +51,45 @@ func (s *service) loadRunnable(file string, data []byte) (runnableFile, error) {
 		if err := refuseTemplates(document); err != nil {
 			return runnableFile{}, err
 		}
-		for _, party := range append(users(document), document.Get("server")) {
-			auth := party.Get("auth")
-			if auth != nil && auth.Kind == yamltree.String {
+		server := document.Get("server")
+		for _, holder := range append(users(document), server) {
+			if auth := holder.Get("auth"); auth != nil && auth.Kind == yamltree.String {
 				credentials = append(credentials, auth.Text)
 			}
-			v.redactor.signsIn = v.redactor.signsIn || auth != nil || party.Get("headers") != nil || party != document.Get("server")
+		}
+		if len(users(document)) > 0 || server.Get("auth") != nil || server.Get("headers") != nil {
+			runnable.redactor.signsIn = true
 		}
 	}
 	env, err := s.environment(credentials...)
 	if err != nil {
 		return runnableFile{}, fmt.Errorf("it cannot sign in: %w", err)
 	}
-	if v.suites, err = spec.Parse(s.folder.path(file), data, spec.Options{Env: env}); err != nil {
+	if runnable.suites, err = s.parse(file, data, env); err != nil {
 		s.warn(err)
 		return runnableFile{}, errMistakes
 	}
-	for _, loaded := range v.suites {
+	for _, loaded := range runnable.suites {
 		if err := refuseExpressions(suite.Of(loaded).Own); err != nil {
 			return runnableFile{}, err
 		}
-		suite.Of(loaded).RefreshTokens = &s.refreshTokens
 	}
-	return v, nil
+	return runnable, nil
 }
 
+// parse loads the suites of a file in the folder.
+func (s *service) parse(file string, data []byte, env []string) ([]*spec.Suite, error) {
+	suites, err := spec.Parse(s.folder.path(file), data, spec.Options{Env: env})
+	if err != nil {
+		return nil, err
+	}
+	for _, loaded := range suites {
+		suite.Of(loaded).RefreshTokens = &s.refreshTokens
+	}
+	return suites, nil
+}
+
+// refuseKeys returns an error for the first key that is not on the allow list.
 func refuseKeys(document *yamltree.Node) error {
 	var refused error
 	only := func(n *yamltree.Node, keys string) {
@@ -84,7 +98,8 @@ func refuseKeys(document *yamltree.Node) error {
 		}
 		for _, entry := range n.Entries {
 			key := entry.Key.Text
-			if refused == nil && !slices.Contains(strings.Fields(keys), key) && (n != document || !strings.HasPrefix(key, "x-")) {
+			isExtension := n == document && strings.HasPrefix(key, "x-")
+			if refused == nil && !isExtension && !slices.Contains(strings.Fields(keys), key) {
 				refused = ownerOnlyError("has the key " + key)
 			}
 		}

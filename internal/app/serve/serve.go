@@ -80,14 +80,14 @@ func New(options Options) (*mcp.Server, error) {
 // A resultError is an error that is sent together with the structured result.
 type resultError string
 
-func (v resultError) Error() string { return string(v) }
+func (e resultError) Error() string { return string(e) }
 
 func addTool[In, Out any](server *mcp.Server, tool *mcp.Tool, handle func(context.Context, In) (Out, error)) {
 	tool.OutputSchema = schemaOf[Out]()
 	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
 		out, err := handle(ctx, in)
-		if v, ok := errors.AsType[resultError](err); ok {
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: string(v)}}, StructuredContent: out}, out, nil
+		if text, ok := errors.AsType[resultError](err); ok {
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: out}, out, nil
 		}
 		if err != nil {
 			return nil, out, err
@@ -102,8 +102,12 @@ func addTool[In, Out any](server *mcp.Server, tool *mcp.Tool, handle func(contex
 // they mean to leave out.
 func withoutNulls(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		call, isCall := request.(*mcp.CallToolRequest)
+		if !isCall || call.Params == nil {
+			return next(ctx, method, request)
+		}
 		var arguments map[string]json.RawMessage
-		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && json.Unmarshal(call.Params.Arguments, &arguments) == nil && arguments != nil {
+		if err := json.Unmarshal(call.Params.Arguments, &arguments); err == nil && arguments != nil {
 			maps.DeleteFunc(arguments, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 			call.Params.Arguments, _ = json.Marshal(arguments) // It came from JSON.
 		}

@@ -18,7 +18,7 @@ const (
 	maxLatencyMillis = 600_000
 )
 
-const mintedHelp = "{{uuid}}, {{timestamp}}, {{unixMs}}, {{randomInt}} and {{randomString}} get a new value on each run; any other template is plain text."
+const generatedValuesHelp = "{{uuid}}, {{timestamp}}, {{unixMs}}, {{randomInt}} and {{randomString}} get a new value on each run; any other template is plain text."
 
 type properties = map[string]*jsonschema.Schema
 
@@ -54,7 +54,7 @@ func createTool() *mcp.Tool {
 			"expectedTools": names("Tools that the server must advertise; it may have others. TOOLS_LIST needs at least one, and TOOL_CALL may have some.", "The exact name of a tool."),
 			"toolName":      text("For TOOL_CALL: the exact name of the tool to call.", maxName),
 			"toolArgumentsJson": text(`For TOOL_CALL: the arguments as a JSON object written in a string, such as {"query": "{{uuid}}"}, or {} for none. Within its strings, `+
-				mintedHelp+" A string that is only {{unixMs}} or {{randomInt}} becomes a number.", maxJSON),
+				generatedValuesHelp+" A string that is only {{unixMs}} or {{randomInt}} becomes a number.", maxJSON),
 			"mcpResultValidationTier": choice("For TOOL_CALL: how to judge the result, which is the structured content, or else the text. NONE, the default: not at all. VALID_JSON: it is JSON. "+
 				"CONTAINS_FIELDS: it has the sample's keys with the same types, whatever their values. EXACT_FIELDS: the same, and no other keys. "+
 				"CONTAINS: it has the sample's values, or the sample as a substring. EQUALS: it is the sample.",
@@ -103,7 +103,7 @@ func deleteTool() *mcp.Tool {
 }
 
 func urlSchema() *jsonschema.Schema {
-	return text("The server's http or https endpoint, such as https://example.com/mcp. "+mintedHelp, maxURL)
+	return text("The server's http or https endpoint, such as https://example.com/mcp. "+generatedValuesHelp, maxURL)
 }
 
 func credentialSchema() *jsonschema.Schema {

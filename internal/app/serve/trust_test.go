@@ -130,7 +130,7 @@ func TestItRunsOnlySuitesThatStayOffTheMachine(t *testing.T) {
 	} {
 		a.write("owners.mcp.yaml", c.text)
 		said := a.refused("run_api_tests", fields{"files": []string{"owners.mcp.yaml"}}, c.want)
-		var all listing
+		var all listResult
 		said += a.call("list_api_tests", nil, false, &all)
 		if got := all.Files[0]; got.CanRun || got.CanDelete || !strings.Contains(got.Reason, c.want) || strings.Contains(said, "leaked") {
 			t.Errorf("of\n%s\nit said %s", c.text, said)
@@ -172,7 +172,7 @@ func TestACredentialGoesOnlyToItsOrigins(t *testing.T) {
 	}
 
 	saved := a.create(handshake("x", home.URL, staging))
-	var all listing
+	var all listResult
 	said := saved.YAML + a.call("list_api_tests", nil, false, &all) + a.call("run_api_tests", nil, false, nil) +
 		a.call("detect_mcp_server", fields{"mcpUrl": home.URL, "mcpCredentialId": "staging"}, false, nil)
 	if strings.Contains(said, ownersWord) || all.Credentials[0].ID != "staging" || !strings.HasPrefix(home.URL, all.Credentials[0].Origins[0]) {

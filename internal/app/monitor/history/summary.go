@@ -40,8 +40,8 @@ func (s *Store) Summarize(id ID, now time.Time) (*Summary, error) {
 		wholeHours            = dayStart.Truncate(time.Hour).Add(time.Hour)
 		weekStart, monthStart = now.Add(-7 * day).Truncate(time.Hour), now.Add(-30 * day).Truncate(time.Hour)
 	)
-	layOut(sum.Hours[:], time.Hour, now)
-	layOut(sum.Days[:], day, now)
+	setStarts(sum.Hours[:], time.Hour, now)
+	setStarts(sum.Days[:], day, now)
 	err := s.db.View(func(tx *bolt.Tx) error {
 		scan(bucket(tx, runsBucket), key, dayStart, wholeHours, func(key, value []byte) { sum.Day.count(decodeRun(key, value).State) })
 		scan(bucket(tx, hoursBucket), key, monthStart, now.Truncate(time.Hour).Add(time.Hour), func(key, value []byte) {
@@ -62,7 +62,7 @@ func (s *Store) Summarize(id ID, now time.Time) (*Summary, error) {
 	return &sum, err
 }
 
-func layOut(periods []Period, length time.Duration, now time.Time) {
+func setStarts(periods []Period, length time.Duration, now time.Time) {
 	for i := range periods {
 		periods[i].Start = now.UTC().Truncate(length).Add(-time.Duration(len(periods)-1-i) * length)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/app/monitor/history"
 )
 
-// outageShare keeps one failure in a day from looking like a day's outage.
+// outageShare is the share of failed runs above which a bar shows as down, and not degraded.
 const outageShare = 0.05
 
 // A bar is an hour or a day, in the colour of a state.

@@ -48,16 +48,14 @@ func newPage() page {
 
 func (p page) write(w io.Writer, s *snapshot) error { return p.template.Execute(w, s) }
 
-// Verdict is the worst state of any test.
-func (s *snapshot) Verdict() history.State { return worst(s.Tests) }
-
 func worstFirst() []history.State {
 	return []history.State{history.Down, history.Degraded, history.Up, history.Skipped}
 }
 
-func worst(tests []entry) history.State {
+// Verdict is the worst state of any test.
+func (s *snapshot) Verdict() history.State {
 	for _, state := range worstFirst() {
-		if slices.ContainsFunc(tests, func(e entry) bool { return e.State == state }) {
+		if slices.ContainsFunc(s.Tests, func(e entry) bool { return e.State == state }) {
 			return state
 		}
 	}

@@ -33,7 +33,8 @@ type payload struct {
 	UnfurlMedia bool   `json:"unfurl_media"`
 }
 
-// Chats that take Slack's format, unlike Slack, also act on these when bare.
+// broadcast matches the mentions that notify a whole channel. Slack needs markup for them,
+// but other chats that take its format do not.
 var broadcast = lazy.Regexp(`(?i)@(channel|here|all|everyone)\b`)
 
 // maxText is the length that Slack advises. Once escaped, it is still under the 40,000 at which Slack cuts.

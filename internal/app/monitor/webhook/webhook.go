@@ -46,8 +46,8 @@ type Sender struct {
 
 // New checks the address. No error of this package shows it, as it is a secret.
 func New(address string) (*Sender, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	u, err := httpclient.ParseTarget(address)
+	if err != nil {
 		return nil, errors.New("want an http:// or https:// URL")
 	}
 	// Following a redirect would turn the POST into a GET that seems to succeed.
