@@ -55,7 +55,15 @@ func (a answer) latency() time.Duration {
 
 func (a answer) hasCode(code int) bool { return a.failure() != nil && a.failure().Code == code }
 
-// hasStatus is true off Streamable HTTP, where a reply has no status.
+// status is that of the HTTP response, or 0 if there was none.
+func (a answer) status() int {
+	if a.head == nil {
+		return 0
+	}
+	return a.head.Status
+}
+
+// hasStatus is always true on the transports whose replies have no status.
 func (a answer) hasStatus(status int) bool { return a.head == nil || a.head.Status == status }
 
 // evidence shows the request and what came back.
@@ -94,6 +102,9 @@ func withoutClientInfo(r *wire.Request, sent []byte) []byte {
 // inconclusive reports whether a status says nothing about the protocol. 501 does say
 // something: HTTP libraries send it for a method with no handler.
 func inconclusive(head *wire.Head) bool {
+	if head == nil {
+		return false
+	}
 	switch head.Status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
 		return true
@@ -105,11 +116,11 @@ func inconclusive(head *wire.Head) bool {
 // throttled reports whether a rate limit turned the request away.
 func (a answer) throttled() bool {
 	failure := a.failure()
-	return a.head != nil && a.head.Status == http.StatusTooManyRequests || failure != nil && throttling().MatchString(failure.Message)
+	return a.status() == http.StatusTooManyRequests || failure != nil && throttling().MatchString(failure.Message)
 }
 
 // needsCapability reports whether the server named a capability that our client lacks.
-// The probes of tasks/get are about that very answer.
+// It leaves out tasks/get, whose probes expect that error.
 func (a answer) needsCapability() bool {
 	return a.hasCode(wire.CodeMissingCapability) && len(jsonvalue.Object(a.failure().Data, "requiredCapabilities")) > 0 &&
 		(a.request == nil || a.request.Method != "tasks/get")
@@ -118,11 +129,39 @@ func (a answer) needsCapability() bool {
 // blocked reports whether a rate limit, a sign-in, an outage or a capability that we lack
 // stopped the request. A 500 with a JSON-RPC reply is the server's own answer.
 func (a answer) blocked() bool {
-	return a.throttled() || a.needsCapability() || a.head != nil && inconclusive(a.head) && (a.reply == nil || a.head.Status != http.StatusInternalServerError)
+	if a.throttled() || a.needsCapability() {
+		return true
+	}
+	isOwnError := a.reply != nil && a.status() == http.StatusInternalServerError
+	return inconclusive(a.head) && !isOwnError
 }
 
 // dropped reports whether an HTTP connection ended with no response.
 func dropped(err error) bool {
 	_, isNetwork := errors.AsType[*httpclient.NetworkError](err)
 	return isNetwork
+}
+
+// isRefusal reports whether a response is a 4xx other than a rate limit.
+func isRefusal(head *wire.Head) bool {
+	return head != nil && head.Status/100 == 4 && head.Status != http.StatusTooManyRequests
+}
+
+func describeHead(head *wire.Head) []string {
+	line := "received: " + head.String()
+	if mediaType := head.MediaType(); mediaType != "" {
+		line += ", " + mediaType
+	}
+	if body := wire.Excerpt(head.Body); body != "" {
+		line += ": " + body
+	}
+	return []string{line}
+}
+
+// body is the reply as it came, or else the body of the HTTP response.
+func (a answer) body() []byte {
+	if a.reply != nil {
+		return a.reply.Raw
+	}
+	return a.head.Body
 }

@@ -14,8 +14,10 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
-// exchange makes a request and waits as long as given.
-func (p *probe) exchange(r *wire.Request, wait time.Duration) answer {
+// exchange makes a request and returns whatever comes in time. It records no outcome.
+func (p *probe) exchange(r *wire.Request) answer { return p.exchangeWithin(r, p.timeout()) }
+
+func (p *probe) exchangeWithin(r *wire.Request, wait time.Duration) answer {
 	ctx, cancel := session.WithTimeout(p.ctx, wait)
 	defer cancel()
 	a := call(ctx, p.session, r)
@@ -32,22 +34,29 @@ func call(ctx context.Context, s *session.Session, r *wire.Request) answer {
 	a.reply, a.err = s.Conn.Call(ctx, r)
 	if a.reply != nil {
 		a.head = a.reply.HTTP
-	} else if status, ok := errors.AsType[*wire.StatusError](a.err); ok {
-		a.head = status.Head
+	} else {
+		a.head = wire.HeadOf(a.err)
 	}
 	return a
+}
+
+// startCall is call in the background.
+func startCall(ctx context.Context, s *session.Session, r *wire.Request) <-chan answer {
+	done := make(chan answer, 1)
+	go func() { done <- call(ctx, s, r) }()
+	return done
 }
 
 // ask sends a request that must be answered. If the answer is missing or inconclusive, it
 // records that and returns false.
 func (p *probe) ask(r *wire.Request, what string) (answer, bool) {
-	a := p.await(r, p.silence())
+	a := p.await(r)
 	return a, p.usable(a, what)
 }
 
 // askSlow is ask for a request that may take real work, so a timeout is no fault.
 func (p *probe) askSlow(r *wire.Request, what string) (answer, bool) {
-	a := p.exchange(r, p.run.Limits.Timeout)
+	a := p.exchangeWithin(r, p.run.limits.Timeout)
 	return a, p.usable(a, what)
 }
 
@@ -62,8 +71,7 @@ func (p *probe) usable(a answer, what string) bool {
 		p.undecided("the reply to %s is not well-formed", what)
 	case a.reply != nil || a.head != nil:
 		return true
-	case p.ctx.Err() != nil:
-		p.undecided("the run was interrupted")
+	case p.interrupted():
 	case p.gotMangledReply():
 		p.undecided("the reply to %s could not be matched to it", what)
 	case errors.Is(a.err, errIgnored):
@@ -84,13 +92,15 @@ func (p *probe) usable(a answer, what string) bool {
 func (p *probe) gotMangledReply() bool {
 	return slices.ContainsFunc(p.receivedEvents(), func(e wire.Event) bool {
 		m := e.Received
-		return m.IsResponse() && m.Has("jsonrpc") && e.Match == wire.Unasked || m.Malformed != nil && bytes.Contains(m.Raw, []byte(`"jsonrpc"`))
+		wrongID := m.IsResponse() && m.Has("jsonrpc") && e.Match == wire.Unasked
+		malformed := m.Malformed != nil && bytes.Contains(m.Raw, []byte(`"jsonrpc"`))
+		return wrongID || malformed
 	})
 }
 
 // dropsAgain repeats a request whose connection dropped, to rule out a bad network.
 func (p *probe) dropsAgain(r *wire.Request) bool {
-	return p.responsive() && dropped(p.exchange(r, p.timeout()).err) && p.responsive()
+	return p.responsive() && dropped(p.exchange(r).err) && p.responsive()
 }
 
 // crashesOn reports whether a request gets HTTP 500 twice while other requests work.
@@ -101,9 +111,9 @@ func (p *probe) crashesOn(head *wire.Head, again func() *wire.Head) bool {
 	return crashed(head) && crashed(again())
 }
 
-// crashed is crashesOn for a request that got no reply.
+// crashed reports whether a request got HTTP 500 and no reply, and gets 500 again when repeated.
 func (p *probe) crashed(a answer) bool {
-	return a.reply == nil && p.crashesOn(a.head, func() *wire.Head { return p.exchange(a.request, p.timeout()).head })
+	return a.reply == nil && p.crashesOn(a.head, func() *wire.Head { return p.exchange(a.request).head })
 }
 
 // exited reports whether err was caused by the server's process ending.
@@ -146,11 +156,13 @@ func (p *probe) checkErrorCode(a answer) {
 	if failure == nil {
 		return
 	}
-	switch code := failure.Code; {
-	case code == wire.CodeParse, code <= wire.CodeInvalidRequest && code >= wire.CodeInternal, code <= firstServerError && code >= lastServerError:
+	code := failure.Code
+	isStandard := code == wire.CodeParse || code <= wire.CodeInvalidRequest && code >= wire.CodeInternal
+	isServerError := code <= firstServerError && code >= lastServerError
+	if isStandard || isServerError {
 		p.results.setOutcome(errorCode, finding.Held, "")
-	default:
-		message := fmt.Sprintf("Server refused %s with the code %d, which is not one of JSON-RPC's", a.request.Method, code)
-		p.results.add(errorCode.finding(p.revision, noteIf(code == 0, should), message, a.evidence()))
+		return
 	}
+	message := fmt.Sprintf("Server refused %s with the code %d, which is not one of JSON-RPC's", a.request.Method, code)
+	p.results.add(errorCode.finding(p.revision, noteIf(code == 0, should), message, a.evidence()))
 }

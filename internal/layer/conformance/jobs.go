@@ -53,12 +53,12 @@ func (r *run) runAllJobs(ctx context.Context, first *probe, mayBeModern bool) {
 	var sequences []sequence
 	switch {
 	case r.transport != session.Stdio:
-		if r.Server.Transport == session.Auto && r.transport == session.HTTP && r.everyRevision {
+		if r.server.Transport == session.Auto && r.transport == session.HTTP && r.everyRevision {
 			older = append(older, job{revision: revision.V20241105, run: (*probe).checkSSEToo})
 		}
 		sequences = slices.Collect(slices.Chunk(slices.Concat(newest, older, undeclared), 1))
 	case r.newest.Modern():
-		// A process keeps to the kind of revision that it was first asked for.
+		// A process that speaks both stays legacy or modern, as it was first asked.
 		sequences = []sequence{
 			slices.Concat(newest, ruleJobs(sdkClient, malformedID, exitOnEOF)),
 			slices.Concat(older, ruleJobs(versionCounterOffer, versionRefused, noEarlyRequests)),

@@ -13,14 +13,14 @@ const (
 	maxReceivedSize = 64 << 20
 )
 
-// A listener says where the traffic of a process goes once a later job has taken it over.
+// A listener holds the tap that gets a process's traffic once a later job has taken the process over.
 type listener struct {
 	tap atomic.Pointer[wire.Tap]
 }
 
 func (l *listener) redirect(tap wire.Tap) { l.tap.Store(&tap) }
 
-// An observer is a connection's own Watcher, until its listener is redirected.
+// An observer sends a connection's traffic to its own tap, until its listener is redirected.
 type observer struct {
 	session.Observer
 	listener *listener
@@ -37,7 +37,7 @@ func (o observer) Observe(e wire.Event) {
 
 // newWatcher returns a Watcher for one connection, and the tap that feeds it and the probe.
 func (p *probe) newWatcher(transport session.Transport) (*Watcher, wire.Tap) {
-	w := NewWatcher(transport, p.run.Schemas)
+	w := NewWatcher(transport, p.run.schemas)
 	w.probing = true
 	p.mu.Lock()
 	defer p.mu.Unlock()

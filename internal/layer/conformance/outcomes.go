@@ -1,23 +1,19 @@
 package conformance
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
-	"github.com/mcpspec/mcpspec/internal/mcp/revision"
-	"github.com/mcpspec/mcpspec/internal/mcp/session"
-	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
+// runRule runs a rule's probe, after reopening the session if an earlier rule ended it.
 func (p *probe) runRule(r *rule) {
 	p.rule, p.recorded = r, false
-	if p.ctx.Err() != nil {
-		p.undecided("the run was interrupted")
+	if p.interrupted() {
 		return
 	}
 	p.run.progress(fmt.Sprint("conformance: ", r.id, " on ", p.revision))
-	if !r.ownConnection && (p.session == nil || p.maybeDead && !p.responsive()) {
+	if !r.ownConnection && (p.session == nil || p.lostSession()) {
 		p.close()
 		if p.reopenErr == nil {
 			p.reopenErr = p.open()
@@ -29,10 +25,16 @@ func (p *probe) runRule(r *rule) {
 	p.mu.Lock()
 	p.received, p.receivedSize = nil, 0
 	p.mu.Unlock()
-	p.alsoCheck(r, r.probe)
+	switch {
+	case r.newestOnly && p.revision != p.run.newest:
+		p.skip("it is tried once, on the server's newest revision")
+	case r.capability == "" || p.needs(r.capability):
+		p.alsoCheck(r, r.probe)
+	}
 }
 
-// alsoCheck runs another rule on the current connection, to save starting a process.
+// alsoCheck runs check with r as the current rule, and passes r unless check records another
+// outcome. A probe uses it to check a second rule without starting a process for that.
 func (p *probe) alsoCheck(r *rule, check func(*probe)) {
 	outer, recorded := p.rule, p.recorded
 	p.rule, p.recorded = r, false
@@ -74,6 +76,15 @@ func (p *probe) undecided(format string, args ...any) {
 	p.results.setOutcome(p.rule, finding.Undecided, fmt.Sprintf("on %s, ", p.revision)+fmt.Sprintf(format, args...))
 }
 
+// interrupted reports whether the run was interrupted, and then records the rule as undecided.
+func (p *probe) interrupted() bool {
+	if p.ctx.Err() == nil {
+		return false
+	}
+	p.undecided("the run was interrupted")
+	return true
+}
+
 // needs skips the rule unless the server declares a capability.
 func (p *probe) needs(capability string) bool {
 	declared := p.session.Identity.Declares(capability)
@@ -81,35 +92,4 @@ func (p *probe) needs(capability string) bool {
 		p.skip("the server does not declare " + capability)
 	}
 	return declared
-}
-
-// checkOpenFailure runs the rules that can explain why no session opened.
-func (p *probe) checkOpenFailure(err error) {
-	var rules []*rule
-	switch {
-	case session.Is(err, session.AuthRule):
-		rules = []*rule{authDiscovery}
-	case session.Is(err, session.IdentifyRule) || session.Is(err, session.TimeoutRule):
-		rules = []*rule{sseEndpoint, httpAccept}
-	}
-	if p.transport == session.Auto {
-		p.transport = session.HTTP
-	}
-	if p.revision == revision.Newest || p.revision.Modern() {
-		p.revision = revision.LastLegacy
-	}
-	p.refusal, _ = errors.AsType[*wire.StatusError](err)
-	for _, r := range rules {
-		p.rule = r
-		if p.transport != session.Stdio && p.ctx.Err() == nil {
-			r.probe(p)
-		}
-	}
-	p.discard()
-	if session.Is(err, session.IdentifyRule) && p.ctx.Err() == nil {
-		p.rule = discover
-		p.checkUndeclaredModern()
-	}
-	// The failure already carries what was observed on its own connection.
-	p.discard()
 }

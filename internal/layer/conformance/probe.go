@@ -30,10 +30,10 @@ type probe struct {
 	// listener and processState belong to session.
 	listener *listener
 	processState
-	// previous has a process that this probe may take over, and reused is set if it did.
+	// previous is the probe whose process this one may take over, and reused is set if it did.
 	previous *probe
 	reused   bool
-	// results are the run's, or the job's own until it is known that they can be trusted.
+	// results are the run's. On a reused process they are the job's own, as a new process must confirm a fault.
 	results *results
 
 	rule *rule
@@ -43,11 +43,12 @@ type probe struct {
 	maybeDead bool
 	// unanswered means that the session has a request which we gave up on.
 	unanswered bool
-	// retryAlone is set if another open session may have made the rule fail.
+	// retryAlone is the error of a job that another of our sessions may have made fail.
+	// The job is then repeated with nothing beside it.
 	retryAlone error
 
 	// refusal is the HTTP response that kept the first session from opening.
-	refusal *wire.StatusError
+	refusal *wire.Head
 
 	// reopenErr is set once a session that had ended could not be opened again.
 	reopenErr error
@@ -67,7 +68,7 @@ type probe struct {
 // have their own connection start from it.
 type observedBehavior struct {
 	// lists holds only those that the server declares.
-	lists map[session.List]listed
+	lists map[session.List]fetchedList
 	// slowest is the latency of the slowest reply. ignoresRequests is set once the server has
 	// left a request unanswered.
 	slowest         time.Duration
@@ -80,13 +81,14 @@ func (r *run) newProbe(ctx context.Context, transport session.Transport, rev rev
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := &probe{ctx: ctx, run: r, results: r.results, transport: transport, revision: rev, observedBehavior: r.observed[rev]}
-	p.lists = map[session.List]listed{}
+	p.lists = map[session.List]fetchedList{}
 	maps.Copy(p.lists, r.observed[rev].lists)
 	return p
 }
 
+// server returns the settings for a new connection, whose traffic goes to this probe.
 func (p *probe) server() session.Server {
-	server := p.run.Server
+	server := p.run.server
 	server.Transport, server.NoRenewal = p.transport, true
 	if p.run.startTime > 0 && (p.run.parallel > 1 || p.session != nil) {
 		// A process may be waiting for a lock that another of ours holds.
@@ -117,10 +119,10 @@ func (p *probe) handshakeContext() (context.Context, context.CancelFunc) {
 	if p.transport == session.Stdio {
 		return context.WithCancel(p.ctx)
 	}
-	return session.WithTimeout(p.ctx, p.run.Limits.Timeout)
+	return session.WithTimeout(p.ctx, p.run.limits.Timeout)
 }
 
-// open gives the probe a session on its revision, or learns that from the server.
+// open opens a session on the probe's revision, or on the server's newest if the probe has none.
 func (p *probe) open() error {
 	if reused, err := p.reopen(); reused {
 		return err
@@ -136,15 +138,16 @@ func (p *probe) open() error {
 	return nil
 }
 
+// adopt makes s the current session, and keeps the one before it open.
 func (p *probe) adopt(s *session.Session) {
 	if p.session != nil {
 		p.others = append(p.others, p.session)
 	}
-	if s.Transport == session.HTTP && p.run.Server.HTTP.Target().Scheme == "http" {
+	if s.Transport == session.HTTP && p.run.server.HTTP.Target().Scheme == "http" {
 		// A server with one thread serves nobody else while a connection is kept alive.
 		s.Conn.SetHeader("Connection", "close")
 	}
-	s.Limits, p.session, p.maybeDead, p.unanswered = p.run.Limits, s, false, false
+	s.Limits, p.session, p.maybeDead, p.unanswered = p.run.limits, s, false, false
 }
 
 // connect opens a session, and records the rule as undecided if it cannot.
@@ -166,6 +169,7 @@ func (p *probe) dial() bool {
 	return p.connected(err)
 }
 
+// connected reports whether err is nil. If not, it asks for a retry or records the rule as undecided.
 func (p *probe) connected(err error) bool {
 	switch {
 	case err == nil:
@@ -230,8 +234,8 @@ func (p *probe) waitForExit(server *process.Process) {
 	server.ExitsWithin(min(quietTime+p.run.startTime/4, time.Second))
 }
 
-// stillOpens reports whether an ordinary session can be opened. If not, the probe did not
-// cause the failure.
+// stillOpens reports whether an ordinary session can be opened. If not, a failure proves
+// nothing about what the probe sent.
 func (p *probe) stillOpens() bool {
 	control := p.run.newProbe(p.ctx, p.transport, p.revision)
 	defer control.discard()

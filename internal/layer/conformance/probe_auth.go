@@ -3,7 +3,6 @@ package conformance
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
@@ -39,7 +38,7 @@ type signIn struct {
 	// the handshake is open to all, and only a list was refused.
 	refusal answer
 	atList  bool
-	// bearer holds the parameters of the Bearer challenge, and is nil if there is none.
+	// bearer holds the parameters of the Bearer challenge.
 	bearer map[string]string
 	// resource is the protected resource metadata, if any.
 	resource document
@@ -49,10 +48,10 @@ type signIn struct {
 
 // probeAuth checks every rule about signing in, as they build on one discovery.
 func probeAuth(p *probe) {
-	s := &signIn{anonymous: p.run.Server.HTTP.Anonymous()}
+	s := &signIn{anonymous: p.run.server.HTTP.Anonymous()}
 	handshake, list := p.connectWith(s.anonymous)
 	s.refusal = handshake
-	if list.head != nil && (list.head.Status == http.StatusUnauthorized || list.head.Status == http.StatusForbidden) {
+	if list.status() == http.StatusUnauthorized || list.status() == http.StatusForbidden {
 		s.refusal, s.atList = list, true
 	}
 	switch head := s.refusal.head; {
@@ -82,7 +81,7 @@ func (p *probe) recordForAuthRules(outcome func(*probe)) {
 // connectWith does a handshake with other credentials than the test's and, if
 // that succeeds, asks for a list.
 func (p *probe) connectWith(client *httpclient.Client) (handshake, list answer) {
-	ctx, cancel := session.WithTimeout(p.ctx, p.run.Limits.Timeout)
+	ctx, cancel := session.WithTimeout(p.ctx, p.run.limits.Timeout)
 	defer cancel()
 	s, err := session.Dial(ctx, session.Server{Transport: session.HTTP, HTTP: client}, session.Client{})
 	if err != nil {
@@ -95,8 +94,10 @@ func (p *probe) connectWith(client *httpclient.Client) (handshake, list answer) 
 		handshake = handshakeOn(ctx, s, revision.Latest) // Without a session, the revision was a guess.
 	}
 	identity := session.Identity{Capabilities: jsonvalue.Object(handshake.result(), "capabilities")}
-	if i := slices.IndexFunc(mainLists(), func(l session.List) bool { return identity.Declares(l.Capability) }); i >= 0 {
-		list = call(ctx, s, s.Request(mainLists()[i].Method, nil))
+	for _, l := range mainLists() {
+		if identity.Declares(l.Capability) {
+			return handshake, call(ctx, s, s.Request(l.Method, nil))
+		}
 	}
 	return handshake, list
 }

@@ -3,15 +3,11 @@ package conformance
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
-
-	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
 	"github.com/mcpspec/mcpspec/internal/mcp/oauth"
@@ -54,34 +50,35 @@ type document struct {
 	address *url.URL
 	// evidence is the last response.
 	evidence []string
-	// doubt says why a document may exist although none was found.
-	doubt string
+	// unreadable says why an address could not be read, so that a document may exist after all.
+	unreadable string
 }
 
 // findDocument returns the first JSON object that has one of the keys. The client
 // has no credentials, and applies the run's network policy to every address.
 func (p *probe) findDocument(s *signIn, addresses []*url.URL, keys ...string) document {
-	ctx, cancel := session.WithTimeout(p.ctx, p.run.Limits.Timeout)
+	ctx, cancel := session.WithTimeout(p.ctx, p.run.limits.Timeout)
 	defer cancel()
 	var d document
 	for _, address := range addresses {
 		header := http.Header{"Accept": {"application/json"}, "Connection": {"close"}}
 		head, err := wire.Fetch(ctx, s.anonymous, httpclient.Request{Method: http.MethodGet, URL: address, Header: header})
 		if err != nil {
-			d.doubt = err.Error()
+			d.unreadable = err.Error()
 			continue
 		}
 		sent := "sent: GET " + wire.Excerpt([]byte(httpclient.Origin(address)+address.EscapedPath()))
 		d.address, d.evidence = address, append([]string{sent}, describeHead(head)...)
 		value, err := jsonvalue.Decode(head.Body)
+		cutShort := err != nil && bytes.HasPrefix(head.Body, []byte("{")) && !bytes.HasSuffix(bytes.TrimSpace(head.Body), []byte("}"))
 		switch {
 		case head.OK() && slices.ContainsFunc(keys, func(key string) bool { return jsonvalue.Get(value, key) != nil }):
-			d.fields, d.doubt = jsonvalue.Object(value), ""
+			d.fields, d.unreadable = jsonvalue.Object(value), ""
 			return d
 		case inconclusive(head) && head.Status != http.StatusUnauthorized:
-			d.doubt = "it got " + head.String()
-		case head.OK() && err != nil && bytes.HasPrefix(head.Body, []byte("{")) && !bytes.HasSuffix(bytes.TrimSpace(head.Body), []byte("}")):
-			d.doubt = "it did not arrive whole"
+			d.unreadable = "it got " + head.String()
+		case head.OK() && cutShort:
+			d.unreadable = "it did not arrive whole"
 		}
 	}
 	return d
@@ -97,11 +94,8 @@ func (p *probe) checkChallenge(s *signIn) {
 	head, target := s.refusal.head, s.anonymous.Target()
 	header := strings.Join(head.Header.Values("WWW-Authenticate"), ", ")
 	evidence := []string{"received: " + head.String() + ", WWW-Authenticate: " + cmp.Or(wire.Excerpt([]byte(header)), "none")}
-	challenges, _ := oauthex.ParseWWWAuthenticate(head.Header.Values("WWW-Authenticate")) // An invalid header yields none.
-	if i := slices.IndexFunc(challenges, func(c oauthex.Challenge) bool { return strings.EqualFold(c.Scheme, "bearer") }); i >= 0 {
-		s.bearer = map[string]string{}
-		maps.Copy(s.bearer, challenges[i].Params)
-	}
+	var hasBearer bool
+	s.bearer, hasBearer = httpclient.BearerChallenge(head.Header)
 
 	addresses := oauth.ResourceAddresses(target)
 	named, err := httpclient.ParseTarget(s.bearer["resource_metadata"])
@@ -115,11 +109,11 @@ func (p *probe) checkChallenge(s *signIn) {
 	s.usesOAuth = found || named != nil || malformed || p.findDocument(s, ownIssuerAddress(target), "issuer").fields != nil
 
 	switch {
-	case !s.usesOAuth && s.bearer != nil:
+	case !s.usesOAuth && hasBearer:
 		p.report(advisory, "Server asks for a bearer token but has no OAuth metadata, so hosts cannot sign in by themselves", evidence...)
 	case !s.usesOAuth:
 		p.skip(noOAuth)
-	case head.Status != http.StatusUnauthorized && s.bearer == nil && head.Status != http.StatusForbidden:
+	case head.Status != http.StatusUnauthorized && !hasBearer && head.Status != http.StatusForbidden:
 		// A gateway may have missed one of the test's other headers.
 		p.undecided("a request without credentials got %s", head)
 	case head.Status != http.StatusUnauthorized:
@@ -127,8 +121,8 @@ func (p *probe) checkChallenge(s *signIn) {
 	case !withResourceMetadata.has(p.revision):
 	case malformed:
 		p.report(warningIf(found), "The server's challenge has no resource_metadata that is a quoted, absolute URL", evidence...)
-	case !found && s.resource.doubt != "":
-		p.undecided("its metadata could not be read: %s", s.resource.doubt)
+	case !found && s.resource.unreadable != "":
+		p.undecided("its metadata could not be read: %s", s.resource.unreadable)
 	case !found && named != nil:
 		p.fail("The resource_metadata URL of the server's challenge does not serve metadata", append(evidence, s.resource.evidence...)...)
 	case !found:
@@ -139,13 +133,6 @@ func (p *probe) checkChallenge(s *signIn) {
 	case named == nil && slices.Contains(p.run.offered, revision.V20250618):
 		p.report(warningIf(p.revision > revision.V20250618), "The server's 401 does not name its resource_metadata, as 2025-06-18 requires", evidence...)
 	}
-}
-
-func warningIf(unproven bool) finding.Severity {
-	if unproven {
-		return should
-	}
-	return must
 }
 
 func (p *probe) checkResource(s *signIn) {
@@ -198,8 +185,8 @@ func (p *probe) checkIssuer(s *signIn, issuer string) document {
 	}
 	d := p.findDocument(s, addresses, "issuer", "token_endpoint")
 	switch own := jsonvalue.String(d.fields, "issuer"); {
-	case d.fields == nil && (d.doubt != "" || issuer == ""):
-		p.undecided("an authorization server's metadata could not be read: %s", cmp.Or(d.doubt, "there is none"))
+	case d.fields == nil && (d.unreadable != "" || issuer == ""):
+		p.undecided("an authorization server's metadata could not be read: %s", cmp.Or(d.unreadable, "there is none"))
 	case d.fields == nil:
 		p.fail("An authorization server publishes no metadata", d.evidence...)
 	case issuer != "" && !oauth.SameIssuer(own, issuer):

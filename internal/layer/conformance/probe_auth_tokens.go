@@ -73,7 +73,7 @@ func (s *signIn) scope() string {
 // sendToken repeats, with a token, the request that was refused without one.
 func (p *probe) sendToken(s *signIn, token string) answer {
 	handshake, list := p.connectWith(s.anonymous.WithToken(token))
-	if list.request != nil && (s.atList || list.head != nil && list.head.Status == http.StatusUnauthorized) {
+	if list.request != nil && (s.atList || list.status() == http.StatusUnauthorized) {
 		return list
 	}
 	return handshake
@@ -102,42 +102,36 @@ func (p *probe) checkMadeUpTokens(s *signIn) {
 }
 
 func (p *probe) checkTokenStatus(s *signIn, token madeUpToken, a answer) {
-	statusOf := func(a answer) int {
-		if a.head == nil {
-			return 0
-		}
-		return a.head.Status
-	}
 	report := func(severity finding.Severity) {
 		p.report(severity, fmt.Sprintf("Server answered an invalid token with HTTP %d, not 401", a.head.Status), tokenEvidence(token.description, a)...)
 	}
-	switch status := statusOf(a); {
+	switch status := a.status(); {
 	case !s.usesOAuth:
 		p.skip(noOAuth)
 	case status == http.StatusUnauthorized:
-	case status == 0, a.throttled(), status > http.StatusInternalServerError, statusOf(s.refusal) != http.StatusUnauthorized:
+	case status == 0, a.throttled(), status > http.StatusInternalServerError, s.refusal.status() != http.StatusUnauthorized:
 		p.undecided("%s got no clear answer", token.description)
 	case status != http.StatusInternalServerError:
 		report(must)
-	case statusOf(p.sendToken(s, token.value)) != status:
+	case p.sendToken(s, token.value).status() != status:
 		p.undecided("%s got HTTP 500 only once", token.description)
 	default:
 		// Unless a valid token works, the issuer may be down.
-		valid, _ := p.connectWith(p.run.Server.HTTP)
+		valid, _ := p.connectWith(p.run.server.HTTP)
 		report(warningIf(!valid.succeeded()))
 	}
 }
 
-// checkAudience accuses only on a JWT that names another audience. An opaque
-// token may be for this server, as issuers can ignore the resource parameter.
+// checkAudience needs a JWT that names another audience. An opaque token proves
+// nothing, as the issuer may have ignored the resource parameter.
 func (p *probe) checkAudience(s *signIn) {
 	if !s.usesOAuth || !withResourceMetadata.has(p.revision) {
 		p.skip(noOAuth)
 		return
 	}
-	ctx, cancel := session.WithTimeout(p.ctx, p.run.Limits.Timeout)
+	ctx, cancel := session.WithTimeout(p.ctx, p.run.limits.Timeout)
 	defer cancel()
-	token, err := p.run.Server.HTTP.TokenFor(ctx, foreignResource, s.scope())
+	token, err := p.run.server.HTTP.TokenFor(ctx, foreignResource, s.scope())
 	audience := audienceOf(token)
 	switch {
 	case errors.Is(err, httpclient.ErrNoOAuth):

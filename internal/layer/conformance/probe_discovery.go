@@ -24,7 +24,7 @@ var discoveryProbe = &rule{
 			return
 		}
 		if !p.run.refusedDiscovery && p.dial() {
-			p.probeLegacy(p.session.RequestAs(revision.Latest, session.Discover, nil))
+			p.checkDiscoveryRefused()
 		}
 	},
 }
@@ -40,26 +40,26 @@ func (p *probe) noteDiscovery() {
 	p.run.refusedDiscovery = slices.ContainsFunc(p.received, func(e wire.Event) bool { return e.Match == wire.Exact && e.Request.Method == session.Discover })
 }
 
-func (p *probe) probeLegacy(request *wire.Request) {
-	a, later := p.discoverThenInitialize(request)
+// checkDiscoveryRefused checks that a legacy server refuses server/discover and keeps serving.
+func (p *probe) checkDiscoveryRefused() {
+	a, handshake := p.discoverThenInitialize()
 	silent := a.reply == nil && a.head == nil
 	// A process that answers neither request may still be starting, or waiting for a lock.
-	stuck := p.transport == session.Stdio && later.request != nil && !later.succeeded()
+	stuck := p.transport == session.Stdio && handshake.request != nil && !handshake.succeeded()
 	switch {
-	case p.ctx.Err() != nil:
-		p.undecided("the run was interrupted")
-	case stuck && !p.causedByProbe(later.err):
-	case stuck && p.exited(later.err):
+	case p.interrupted():
+	case stuck && !p.causedByProbe(handshake.err):
+	case stuck && p.exited(handshake.err):
 		p.reportExit(should, "Server exited on server/discover", a.evidence()...)
-	case stuck && later.reply == nil && !p.stopped():
+	case stuck && handshake.reply == nil && !p.stopped():
 		p.undecided("the server was slow to start")
 	case stuck && !silent:
-		p.fail("Server cannot be initialized once it has refused server/discover", later.evidence()...)
-	case a.head != nil && inconclusive(a.head) && a.head.Status != http.StatusInternalServerError:
+		p.fail("Server cannot be initialized once it has refused server/discover", handshake.evidence()...)
+	case inconclusive(a.head) && a.status() != http.StatusInternalServerError:
 		p.undecided("server/discover got %s", a.head)
-	case silent && !stuck && !later.succeeded():
+	case silent && !stuck && !handshake.succeeded():
 		p.undecided("neither server/discover nor initialize was answered")
-	case silent, a.head != nil && (a.head.Status == http.StatusInternalServerError || a.reply == nil && a.head.OK()):
+	case silent, a.status() == http.StatusInternalServerError, a.reply == nil && a.head.OK():
 		p.fail("Server did not answer server/discover", a.evidence()...)
 	case a.reply == nil && !a.hasCode(wire.CodeNoMethod):
 		p.report(advisory, "Server refused server/discover with an HTTP error, not with -32601", a.evidence()...)
@@ -68,25 +68,24 @@ func (p *probe) probeLegacy(request *wire.Request) {
 
 // discoverThenInitialize falls back to initialize, as a newer client does. The timeout for
 // discovery starts at the answer to initialize, which proves that the server has started.
-func (p *probe) discoverThenInitialize(request *wire.Request) (a, later answer) {
+func (p *probe) discoverThenInitialize() (a, handshake answer) {
 	ctx, cancel := context.WithCancel(p.ctx)
 	defer cancel()
-	pending := make(chan answer, 1)
-	go func(s *session.Session) { pending <- call(ctx, s, request) }(p.session)
+	pending := startCall(ctx, p.session, p.session.RequestAs(revision.Latest, session.Discover, nil))
 	initialize := func() answer {
-		return p.exchange(p.session.Initialize(p.revision), min(2*p.run.startTime+baseTimeout, p.firstReplyTimeout()))
+		return p.exchangeWithin(p.session.Initialize(p.revision), min(2*p.run.startTime+baseTimeout, p.firstReplyTimeout()))
 	}
 	select {
 	case a = <-pending:
 		if !a.succeeded() && (p.transport == session.Stdio || a.head == nil) {
-			later = initialize()
+			handshake = initialize()
 		}
-		return a, later
+		return a, handshake
 	case <-time.After(p.scaled(quietTime)):
 	}
 	// Computed first, because the latency of initialize includes the server's start.
 	grace := p.scaled(2 * silenceTime)
-	later = initialize()
+	handshake = initialize()
 	select {
 	case a = <-pending:
 	case <-time.After(grace):
@@ -94,9 +93,9 @@ func (p *probe) discoverThenInitialize(request *wire.Request) (a, later answer) 
 		a = <-pending
 	}
 	if a.succeeded() {
-		later = answer{}
+		handshake = answer{}
 	}
-	return a, later
+	return a, handshake
 }
 
 var discover = &rule{
@@ -114,16 +113,16 @@ func (p *probe) checkUndeclaredModern() {
 	}
 	p.revision = revision.Latest
 	wait := min(p.run.startTime+p.timeout(), p.firstReplyTimeout())
-	if p.exchange(p.session.RequestAs(p.revision, session.Tools.Method, nil), wait).result()["resultType"] == nil {
+	if p.exchangeWithin(p.session.RequestAs(p.revision, session.Tools.Method, nil), wait).result()["resultType"] == nil {
 		return
 	}
 	// A lenient legacy server may answer anything, so it must name the revision too.
-	refusal := p.exchange(p.session.RequestAs(futureVersion, session.Tools.Method, nil), p.timeout()).failure()
+	refusal := p.exchange(p.session.RequestAs(futureVersion, session.Tools.Method, nil)).failure()
 	if refusal == nil || !slices.Contains(jsonvalue.Strings(refusal.Data, "supported"), string(p.revision)) {
 		return
 	}
-	a := p.exchange(p.session.RequestAs(p.revision, session.Discover, nil), p.timeout())
-	if best, _ := revision.Best(jsonvalue.Strings(a.result(), "supportedVersions")); !best.Modern() && (a.head == nil || !inconclusive(a.head)) {
+	a := p.exchange(p.session.RequestAs(p.revision, session.Discover, nil))
+	if best, _ := revision.Best(jsonvalue.Strings(a.result(), "supportedVersions")); !best.Modern() && !inconclusive(a.head) {
 		p.fail("Server serves "+string(p.revision)+" but does not say so in reply to server/discover", a.evidence()...)
 	}
 }
@@ -134,17 +133,10 @@ var initializeNamesVersions = &rule{
 	reason:  "That error is all that the user of an older client will see.",
 	fix:     "Name the supported versions in the error.",
 	probe: func(p *probe) {
-		if a, ok := p.refusesLegacy(); ok && !bytes.Contains(a.bytes(), []byte(p.revision)) {
+		if a, ok := p.refusesLegacy(); ok && !bytes.Contains(a.body(), []byte(p.revision)) {
 			p.fail("Server refused initialize without naming the versions that it speaks", a.evidence()...)
 		}
 	},
-}
-
-func (a answer) bytes() []byte {
-	if a.reply != nil {
-		return a.reply.Raw
-	}
-	return a.head.Body
 }
 
 // refusesLegacy returns the refusal of initialize, and skips the rule if there is none.

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,18 +10,12 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
-// noSuchURI is in a scheme of our own, so that no template fits it by chance.
-const noSuchURI = "mcpspec://no-such-resource"
-
 var resourceNotFound = &rule{
-	id: "protocol.resource-not-found", severity: must, page: "server/resources",
+	id: "protocol.resource-not-found", severity: must, page: "server/resources", capability: "resources",
 	summary: "Reading a resource that does not exist is not refused with -32602. Before 2026-07-28 the code is -32002, another code is a note, and a result is a warning.",
 	reason:  "A client cannot tell a missing resource from an empty or a broken one.",
 	fix:     "Answer with that error, never with empty contents.",
 	probe: func(p *probe) {
-		if !p.needs("resources") {
-			return
-		}
 		const what = "a read of a missing resource"
 		a, ok := p.askSlow(p.session.Request("resources/read", map[string]any{"uri": noSuchURI}), what)
 		switch {
@@ -44,44 +37,36 @@ func fitsAnyScheme(template catalog.Item) bool {
 }
 
 var promptErrors = &rule{
-	id: "protocol.prompt-errors", severity: should, page: "server/prompts",
+	id: "protocol.prompt-errors", severity: should, page: "server/prompts", capability: "prompts",
 	summary: "An unknown prompt, or one without a required argument, is not refused. Another code than -32602 is a note.",
 	reason:  "A host cannot tell its user what was wrong, or shows a prompt with a hole in it.",
 	fix:     "Answer both with the error -32602.",
 	probe: func(p *probe) {
-		if !p.needs("prompts") {
-			return
-		}
-		get := func(name string) *wire.Request {
-			return p.session.Request("prompts/get", map[string]any{"name": name, "arguments": map[string]any{}})
-		}
 		refuses := func(name, what string) {
-			if a, ok := p.ask(get(name), what); ok {
+			request := p.session.Request("prompts/get", map[string]any{"name": name, "arguments": map[string]any{}})
+			if a, ok := p.ask(request, what); ok {
 				p.expectError(a, what, noteIf(!a.succeeded(), should), wire.CodeInvalidParams)
 			}
 		}
-		withRequired := ""
-		for _, prompt := range p.list(session.Prompts).Items {
-			if slices.ContainsFunc(jsonvalue.Array(prompt["arguments"]), func(a any) bool { return jsonvalue.Get(a, "required") == true }) {
-				withRequired = cmp.Or(withRequired, prompt.Name())
-			}
-		}
-		refuses(p.unlisted(session.Prompts, "mcpspec_no_such_prompt"), "a request for an unknown prompt")
-		if withRequired != "" && !p.maybeDead {
-			refuses(withRequired, "a request for a prompt without its required arguments")
+		prompts := p.list(session.Prompts).Items
+		refuses(p.unlisted(session.Prompts, noSuchPrompt), "a request for an unknown prompt")
+		if i := slices.IndexFunc(prompts, hasRequiredArgument); i >= 0 && !p.maybeDead {
+			refuses(prompts[i].Name(), "a request for a prompt without its required arguments")
 		}
 	},
 }
 
+func hasRequiredArgument(prompt catalog.Item) bool {
+	isRequired := func(argument any) bool { return jsonvalue.Get(argument, "required") == true }
+	return prompt.Name() != "" && slices.ContainsFunc(jsonvalue.Array(prompt["arguments"]), isRequired)
+}
+
 var invalidLogLevel = &rule{
-	id: "protocol.invalid-log-level", severity: advisory, page: "server/utilities/logging",
+	id: "protocol.invalid-log-level", severity: advisory, page: "server/utilities/logging", capability: "logging",
 	summary: "A log level that does not exist is not refused with -32602.",
 	reason:  "A client that misspells a level gets some other level without knowing.",
 	fix:     "Accept only the eight levels of the specification.",
 	probe: func(p *probe) {
-		if !p.needs("logging") {
-			return
-		}
 		const what = `the log level "bogus"`
 		request := p.session.Request("logging/setLevel", map[string]any{"level": "bogus"})
 		if p.revision.Modern() {
@@ -111,10 +96,6 @@ var declaredFeatureWorks = &rule{
 	reason:  "Some hosts call it on connecting, and fail to start.",
 	fix:     "Handle the method, or stop declaring the capability.",
 	probe: func(p *probe) {
-		completion := map[string]any{
-			"ref":      map[string]any{"type": "ref/prompt", "name": "mcpspec_no_such_prompt"},
-			"argument": map[string]any{"name": "a", "value": ""},
-		}
 		tried := false
 		for _, feature := range []struct {
 			capability []string
@@ -122,11 +103,11 @@ var declaredFeatureWorks = &rule{
 			params     map[string]any
 		}{
 			{[]string{"logging"}, "logging/setLevel", map[string]any{"level": "info"}},
-			{[]string{"completions"}, "completion/complete", completion},
+			{[]string{"completions"}, "completion/complete", promptCompletion(noSuchPrompt, "a")},
 			{[]string{"resources", "subscribe"}, "resources/subscribe", map[string]any{"uri": noSuchURI}},
 		} {
-			// The modern revisions have only completion left as a method.
-			if !p.session.Identity.Declares(feature.capability...) || p.revision.Modern() && feature.method != "completion/complete" || p.maybeDead && !p.responsive() {
+			removed := p.revision.Modern() && feature.method != "completion/complete"
+			if removed || !p.session.Identity.Declares(feature.capability...) || p.lostSession() {
 				continue
 			}
 			tried = true
@@ -140,4 +121,12 @@ var declaredFeatureWorks = &rule{
 			p.skip("the server declares none of them")
 		}
 	},
+}
+
+// promptCompletion is the params that ask to complete an empty argument of a prompt.
+func promptCompletion(prompt, argument string) map[string]any {
+	return map[string]any{
+		"ref":      map[string]any{"type": "ref/prompt", "name": prompt},
+		"argument": map[string]any{"name": argument, "value": ""},
+	}
 }

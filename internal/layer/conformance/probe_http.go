@@ -28,7 +28,7 @@ func (p *probe) fetch(method string, header http.Header) (*wire.Head, error) {
 }
 
 func (p *probe) fetchUntil(ctx context.Context, method string, header http.Header) (*wire.Head, error) {
-	client := p.run.Server.HTTP
+	client := p.run.server.HTTP
 	if p.session != nil {
 		client, header = p.session.Conn.Client(), p.session.Conn.Header(header)
 	}
@@ -89,7 +89,7 @@ var httpGet = &rule{
 			return head
 		}
 		const message = "Server answered GET with neither an event stream nor 405"
-		switch head, silence := waitFor(p, p.silence(), quietTime, fetch); {
+		switch head, silence := waitFor(p, p.silenceTimeout(), quietTime, fetch); {
 		case head == nil && errors.Is(silence, errIgnored) && p.ctx.Err() == nil:
 			p.run.holdsBackGET.Store(true)
 			p.report(should, "Server held back the headers of its response to GET", "received: "+errIgnored.Error())
@@ -119,33 +119,29 @@ var httpOrigin = &rule{
 			}
 		}
 		request := withHeader(p.cheapRequest(), "Origin", foreignOrigin)
-		switch a := p.exchange(request, p.timeout()); {
-		case a.head != nil && a.head.Status == http.StatusForbidden:
+		switch a := p.exchange(request); {
+		case a.status() == http.StatusForbidden:
 		case a.blocked(), a.head == nil && a.reply == nil:
 			p.undecided("a request with a foreign Origin was neither served nor plainly refused")
 		case a.head == nil || a.head.OK():
 			p.report(p.originSeverity(a), "Server served a request from a foreign Origin", headerEvidence(request, "Origin", a)...)
 		case p.transport == session.HTTP && p.revision >= revision.V20251125:
-			p.report(noteIf(!httpclient.IsLocalHost(p.run.Server.HTTP.Target().Hostname()), must), "Server refused a foreign Origin with another status than 403", headerEvidence(request, "Origin", a)...)
+			isRemote := !httpclient.IsLocalHost(p.run.server.HTTP.Target().Hostname())
+			p.report(noteIf(isRemote, must), "Server refused a foreign Origin with another status than 403", headerEvidence(request, "Origin", a)...)
 		}
 	},
 }
 
 // originSeverity grades a served request by whether a web page could have made it.
 func (p *probe) originSeverity(served answer) finding.Severity {
-	target := p.run.Server.HTTP.Target()
+	target := p.run.server.HTTP.Target()
 	allowsCORS := served.head != nil && slices.Contains([]string{"*", foreignOrigin}, served.head.Header.Get("Access-Control-Allow-Origin"))
 	if !httpclient.IsLocalHost(target.Hostname()) {
 		return noteIf(target.Scheme == "https", should)
 	}
 	// After DNS rebinding the Host is foreign too, which is what the official SDKs check.
-	rebound := p.exchange(withHeader(withHeader(p.cheapRequest(), "Origin", foreignOrigin), "Host", foreignHost), p.timeout())
+	rebound := p.exchange(withHeader(withHeader(p.cheapRequest(), "Origin", foreignOrigin), "Host", foreignHost))
 	return noteIf(isRefusal(rebound.head) && !allowsCORS, must)
-}
-
-// isRefusal reports whether a response is a 4xx other than a rate limit.
-func isRefusal(head *wire.Head) bool {
-	return head != nil && head.Status/100 == 4 && head.Status != http.StatusTooManyRequests
 }
 
 var httpBadVersion = &rule{
@@ -188,20 +184,11 @@ var httpHeaderCheck = &rule{
 		p.expectMismatch(withHeader(p.typicalRequest(), wire.MethodHeader), wire.MethodHeader, "a missing")
 		p.expectMismatch(withHeader(p.typicalRequest(), wire.VersionHeader, string(futureVersion)), wire.VersionHeader, "a wrong")
 
-		named := func() *wire.Request { return p.session.Request("resources/read", map[string]any{"uri": noSuchURI}) }
-		switch identity := p.session.Identity; {
-		case identity.Declares("resources"):
-		case identity.Declares("prompts"):
-			named = func() *wire.Request {
-				return p.session.Request("prompts/get", map[string]any{"name": p.unlisted(session.Prompts, "mcpspec_no_such_prompt")})
-			}
-		case identity.Declares("tools"):
-			named = func() *wire.Request {
-				return p.session.Request("tools/call", map[string]any{"name": p.unlisted(session.Tools, "mcpspec_no_such_tool")})
-			}
-		default:
+		method, params := p.missingItem()
+		if method == "" {
 			return
 		}
+		named := func() *wire.Request { return p.session.Request(method, params) }
 		p.expectMismatch(withHeader(named(), wire.NameHeader, "mcpspec-another-name"), wire.NameHeader, "a wrong")
 		p.expectMismatch(withHeader(named(), wire.NameHeader), wire.NameHeader, "a missing")
 		encoded := withHeader(named(), wire.NameHeader, session.Base64Header(named().Header.Get(wire.NameHeader)))
@@ -211,6 +198,22 @@ var httpHeaderCheck = &rule{
 	},
 }
 
+// missingItem returns a request for a resource, prompt or tool that does not exist. The
+// method is empty if the server declares none of the three.
+func (p *probe) missingItem() (method string, params map[string]any) {
+	switch identity := p.session.Identity; {
+	case identity.Declares("resources"):
+		return "resources/read", map[string]any{"uri": noSuchURI}
+	case identity.Declares("prompts"):
+		return "prompts/get", map[string]any{"name": p.unlisted(session.Prompts, noSuchPrompt)}
+	case identity.Declares("tools"):
+		return "tools/call", map[string]any{"name": p.unlisted(session.Tools, noSuchTool)}
+	default:
+		return "", nil
+	}
+}
+
+// expectMismatch checks that a request is refused for its wrong or missing header.
 func (p *probe) expectMismatch(r *wire.Request, header, fault string) {
 	what := fault + " " + header + " header"
 	a, ok := p.ask(r, what)
@@ -234,7 +237,7 @@ var httpNoLegacy = &rule{
 		if _, ok := p.refusesLegacy(); !ok || !p.connect() {
 			return
 		}
-		// Only here, as a server that has earlier revisions may take such a request for one of those.
+		// This is checked only here, as a server with legacy revisions may take a request without a version for one of those.
 		p.alsoCheck(httpHeaderCheck, func(p *probe) {
 			p.expectMismatch(withHeader(p.typicalRequest(), wire.VersionHeader), wire.VersionHeader, "a missing")
 		})
@@ -260,7 +263,7 @@ var httpAccept = &rule{
 	fix:     "Accept application/json, text/event-stream, and see that no proxy rewrites the header.",
 	probe: func(p *probe) {
 		if p.refusal != nil && p.refusal.Status == http.StatusNotAcceptable {
-			p.fail("Server refused the required Accept header", append([]string{"sent: Accept: application/json, " + eventStream}, describeHead(p.refusal.Head)...)...)
+			p.fail("Server refused the required Accept header", append([]string{"sent: Accept: application/json, " + eventStream}, describeHead(p.refusal)...)...)
 		}
 	},
 }
@@ -271,13 +274,16 @@ var sseEndpoint = &rule{
 	reason:  "The client has nowhere to send its messages.",
 	fix:     "Send event: endpoint first, with the URL to POST to as its data.",
 	probe: func(p *probe) {
-		// An open session has its endpoint. Only a 404 or 405 to the POST suggests HTTP+SSE.
-		if p.session != nil || p.transport == session.HTTP && (p.refusal == nil || p.refusal.Status != http.StatusNotFound && p.refusal.Status != http.StatusMethodNotAllowed) {
+		if p.session != nil {
+			return // It could not have opened without its endpoint.
+		}
+		suggestsSSE := p.refusal != nil && (p.refusal.Status == http.StatusNotFound || p.refusal.Status == http.StatusMethodNotAllowed)
+		if p.transport == session.HTTP && !suggestsSSE {
 			return
 		}
 		ctx, cancel := context.WithTimeout(p.ctx, p.timeout())
 		defer cancel()
-		conn, err := wire.SSE(ctx, p.run.Server.HTTP, wire.Handlers{})
+		conn, err := wire.SSE(ctx, p.run.server.HTTP, wire.Handlers{})
 		if err == nil {
 			conn.Close(ctx)
 		} else if errors.Is(err, wire.ErrNoEndpoint) {
@@ -300,7 +306,7 @@ var redirected = &rule{
 		body, _ := request.Encode() // It is made of JSON values.
 		ctx, cancel := context.WithTimeout(p.ctx, p.timeout())
 		defer cancel()
-		client := p.run.Server.HTTP
+		client := p.run.server.HTTP
 		header := p.session.Conn.Header(request.Header, http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + eventStream}})
 		response, err := client.Do(ctx, httpclient.Request{Method: http.MethodPost, Header: header, Body: body})
 		if err != nil {

@@ -29,7 +29,7 @@ func (p *probe) askFirst(what string, build func(*session.Session) *wire.Request
 	}
 	request := build(p.session)
 	p.initialized = p.initialized || request.Method == "initialize"
-	a := p.await(request, min(p.run.startTime+p.timeout(), p.firstReplyTimeout()))
+	a := p.awaitWithin(request, min(p.run.startTime+p.timeout(), p.firstReplyTimeout()))
 	// A process that never answers may be waiting for a lock.
 	if p.transport == session.Stdio && a.reply == nil && !errors.Is(a.err, errIgnored) && !p.causedByProbe(a.err) {
 		return a, false
@@ -49,14 +49,15 @@ func (p *probe) causedByProbe(err error) bool {
 
 func (p *probe) firstReplyTimeout() time.Duration {
 	if p.transport == session.Stdio {
-		return p.run.Server.StartTimeout
+		return p.run.server.StartTimeout
 	}
-	return p.run.Limits.Timeout
+	return p.run.limits.Timeout
 }
 
 // offer opens a connection by offering a version.
 func (p *probe) offer(version revision.Revision) (answer, bool) {
-	a, ok := p.askFirst("initialize with the version "+string(version), func(s *session.Session) *wire.Request { return s.Initialize(version) })
+	initialize := func(s *session.Session) *wire.Request { return s.Initialize(version) }
+	a, ok := p.askFirst("initialize with the version "+string(version), initialize)
 	if ok && a.succeeded() {
 		_ = p.session.Agree(a.reply) // So that closing ends it properly; the caller checks the answer.
 	}
@@ -91,7 +92,7 @@ var versionKept = &rule{
 	fix:     "Answer a version that you support with that same version.",
 }
 
-// probeKept offers the server the version that it proposed, unless a session has.
+// probeKept offers the server the version that it proposed, unless the first session did so already.
 func (p *probe) probeKept(proposed revision.Revision) {
 	if proposed == "" || proposed == neverPublished {
 		proposed = p.revision
@@ -216,7 +217,7 @@ func (p *probe) offerUnknownCapabilities() answer {
 }
 
 var exitOnEOF = &rule{
-	id: "protocol.exit-on-eof", severity: should, page: "basic/transports/stdio", revisions: modern, transports: overStdio, ownConnection: true,
+	id: "protocol.exit-on-eof", severity: should, page: "basic/transports/stdio", revisions: modern, transports: overStdio, ownConnection: true, newestOnly: true,
 	summary: "The server keeps running after its stdin is closed.",
 	reason:  "That is how a host asks it to stop, and one that is killed leaves nothing else.",
 	fix:     "Exit when stdin ends.",
@@ -224,7 +225,7 @@ var exitOnEOF = &rule{
 }
 
 var legacyExitOnEOF = &rule{
-	id: "portability.exit-on-eof", severity: should, page: "basic/lifecycle", revisions: legacy, transports: overStdio, ownConnection: true,
+	id: "portability.exit-on-eof", severity: should, page: "basic/lifecycle", revisions: legacy, transports: overStdio, ownConnection: true, newestOnly: true,
 	summary: "A server with no later revision keeps running after its stdin is closed.",
 	reason:  "Hosts that send no signal, or that are killed, leave its processes to pile up.",
 	fix:     "Exit when stdin ends.",
@@ -232,10 +233,6 @@ var legacyExitOnEOF = &rule{
 }
 
 func probeEOF(p *probe) {
-	if p.revision != p.run.newest {
-		p.skip(newestOnly)
-		return
-	}
 	if !p.connect() {
 		return
 	}

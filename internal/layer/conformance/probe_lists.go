@@ -15,103 +15,7 @@ import (
 
 const paginationPage = "server/utilities/pagination"
 
-// mainLists are the lists that a declared capability requires.
-func mainLists() []session.List {
-	return []session.List{session.Tools, session.Prompts, session.Resources}
-}
-
-func allLists() []session.List { return append(mainLists(), session.ResourceTemplates) }
-
-// A listed is a list as it was read on the probe's session.
-type listed struct {
-	*session.Listing
-	list session.List
-	err  error
-}
-
-func (l listed) complete() bool { return l.err == nil && l.Refusal == nil }
-
-// blocked reports whether a rate limit, a sign-in or an outage stopped the listing.
-func (l listed) blocked() bool {
-	if status, ok := errors.AsType[*wire.StatusError](l.err); ok {
-		return answer{head: status.Head}.blocked()
-	}
-	if l.Refusal == nil {
-		return false
-	}
-	last := l.Pages[len(l.Pages)-1]
-	return answer{reply: last, head: last.HTTP}.blocked()
-}
-
-// workingList returns the first list that was read without a fault, for probes that need a
-// request known to work.
-func (p *probe) workingList() (session.List, bool) {
-	for _, list := range mainLists() {
-		if l, ok := p.lists[list]; ok && l.complete() && l.Pages[0].Result()[list.Key] != nil {
-			return list, true
-		}
-	}
-	return session.List{}, false
-}
-
-func (p *probe) listAgain(list session.List) listed {
-	listing, err := p.session.List(p.ctx, list)
-	p.maybeDead = p.maybeDead || err != nil
-	for _, page := range listing.Pages {
-		p.slowest = max(p.slowest, page.Latency)
-	}
-	return listed{listing, list, err}
-}
-
-// list reads a list once for all rules.
-func (p *probe) list(list session.List) listed {
-	if _, ok := p.lists[list]; !ok {
-		p.lists[list] = p.run.deduplicate(p.listAgain(list))
-	}
-	return p.lists[list]
-}
-
-// declaredLists reads each list that the server declares, and skips the rule if there is none.
-func (p *probe) declaredLists() []listed {
-	var lists []listed
-	for _, list := range allLists() {
-		if p.session.Identity.Declares(list.Capability) {
-			lists = append(lists, p.list(list))
-		}
-	}
-	if len(lists) == 0 {
-		p.skip("the server declares no tools, prompts or resources")
-	}
-	return lists
-}
-
-// completeLists is declaredLists without those that fail. If all fail, the rule is
-// undecided.
-func (p *probe) completeLists() []listed {
-	lists := slices.DeleteFunc(p.declaredLists(), func(l listed) bool { return !l.complete() })
-	if len(lists) == 0 && !p.recorded {
-		p.undecided("no list could be read")
-	}
-	return lists
-}
-
-// items returns a list's items. If there are none, it records the rule's outcome.
-func (p *probe) items(list session.List) []catalog.Item {
-	if !p.needs(list.Capability) {
-		return nil
-	}
-	l := p.list(list)
-	switch {
-	case len(l.Items) > 0:
-	case l.complete():
-		p.skip("the server lists no " + list.Key)
-	default:
-		p.undecided("%s failed", list.Method)
-	}
-	return l.Items
-}
-
-func lastPage(l listed) []string {
+func lastPage(l fetchedList) []string {
 	if len(l.Pages) == 0 {
 		return []string{summarize(l.err)}
 	}
@@ -125,41 +29,42 @@ var declaredListWorks = &rule{
 	fix:     "Answer the list, if only with an empty one, or stop declaring the capability.",
 	probe: func(p *probe) {
 		for _, l := range p.declaredLists() {
-			status, isStatus := errors.AsType[*wire.StatusError](l.err)
-			severity := advisory
-			if p.revision.Modern() {
-				severity = must
-			}
-			switch message := "Server declares " + l.list.Capability + " but " + l.list.Method + " fails"; {
-			case l.complete() || l.list == session.ResourceTemplates || session.Is(l.err, session.EndlessRule):
-			case l.Refusal != nil && l.blocked():
-				p.undecided("%s: %v", l.Refused(l.list).Message, l.Refusal)
-			case l.blocked(), p.ctx.Err() != nil:
-				p.undecided("%s was blocked or interrupted", l.list.Method)
-			case l.Refusal != nil:
-				p.report(severity, message, lastPage(l)...)
-			case isStatus && !status.OK():
-				p.report(severity, message, describeHead(status.Head)...)
-			case isStatus, errors.Is(l.err, wire.ErrClosed), errors.Is(l.err, wire.ErrTooLarge), dropped(l.err) && p.dropsAgain(p.session.Request(l.list.Method, nil)),
-				session.Is(l.err, session.TimeoutRule) && !p.gotMangledReply() && p.responsive():
-				// Every revision requires a reply to a request.
-				p.fail(message, summarize(l.err))
-			default:
-				p.undecided("%s failed: %s", l.list.Method, summarize(l.err))
+			// Templates are optional, and a list that never ends has a rule of its own.
+			if !l.complete() && l.list != session.ResourceTemplates && !session.Is(l.err, session.EndlessRule) {
+				p.reportFailedList(l)
 			}
 		}
 	},
 }
 
+func (p *probe) reportFailedList(l fetchedList) {
+	message := "Server declares " + l.list.Capability + " but " + l.list.Method + " fails"
+	refusalSeverity := noteIf(!p.revision.Modern(), must)
+	switch head := wire.HeadOf(l.err); {
+	case l.Refusal != nil && l.blocked():
+		p.undecided("%s: %v", l.Refused(l.list).Message, l.Refusal)
+	case l.blocked(), p.ctx.Err() != nil:
+		p.undecided("%s was blocked or interrupted", l.list.Method)
+	case l.Refusal != nil:
+		p.report(refusalSeverity, message, lastPage(l)...)
+	case head != nil && !head.OK():
+		p.report(refusalSeverity, message, describeHead(head)...)
+	case head != nil, errors.Is(l.err, wire.ErrClosed), errors.Is(l.err, wire.ErrTooLarge),
+		dropped(l.err) && p.dropsAgain(p.session.Request(l.list.Method, nil)),
+		session.Is(l.err, session.TimeoutRule) && !p.gotMangledReply() && p.responsive():
+		// Every revision requires a reply to a request.
+		p.fail(message, summarize(l.err))
+	default:
+		p.undecided("%s failed: %s", l.list.Method, summarize(l.err))
+	}
+}
+
 var toolsCapabilityEmpty = &rule{
-	id: "protocol.tools-capability-empty", severity: should, page: "server/tools",
+	id: "protocol.tools-capability-empty", severity: should, page: "server/tools", capability: "tools",
 	summary: "The tools capability is declared with no tool behind it.",
 	reason:  "It usually means that registering the tools failed silently.",
 	fix:     "Register the tools before serving, or stop declaring the capability.",
 	probe: func(p *probe) {
-		if !p.needs("tools") {
-			return
-		}
 		if l := p.list(session.Tools); (l.err != nil || l.blocked()) && len(l.Items) == 0 {
 			p.undecided("tools/list failed")
 		} else if len(l.Items) == 0 {
@@ -233,14 +138,14 @@ var capabilityDeclared = &rule{
 			if p.session.Identity.Declares(list.Capability) {
 				continue
 			}
-			if p.maybeDead && !p.responsive() {
+			if p.lostSession() {
 				p.close()
 				if !p.connect() {
 					return
 				}
 			}
 			// An error or silence is fine here, as the feature is not declared.
-			a := p.exchange(p.session.Request(list.Method, nil), p.timeout())
+			a := p.exchange(p.session.Request(list.Method, nil))
 			if a.throttled() {
 				p.undecided("%s met a rate limit", list.Method)
 			}
@@ -260,10 +165,8 @@ func (p *probe) checkCompletionsDeclared() {
 	}
 	for _, prompt := range p.items(session.Prompts) {
 		if arguments := jsonvalue.Array(prompt["arguments"]); len(arguments) > 0 {
-			a := p.exchange(p.session.Request("completion/complete", map[string]any{
-				"ref":      map[string]any{"type": "ref/prompt", "name": prompt.Name()},
-				"argument": map[string]any{"name": jsonvalue.String(arguments[0], "name"), "value": ""},
-			}), p.scaled(quietTime))
+			params := promptCompletion(prompt.Name(), jsonvalue.String(arguments[0], "name"))
+			a := p.exchangeWithin(p.session.Request("completion/complete", params), p.scaled(quietTime))
 			if len(jsonvalue.Array(a.result(), "completion", "values")) > 0 {
 				p.fail("Server completes arguments but does not declare the completions capability", a.evidence()...)
 			}
@@ -303,7 +206,7 @@ var toolOrder = &rule{
 			if !again.complete() {
 				p.undecided("tools/list failed")
 			} else if !slices.Equal(first, names) && sameSet(first, names) {
-				p.fail("Server listed the same tools in another order", "first: "+joined(first), "then: "+joined(names))
+				p.fail("Server listed the same tools in another order", "first: "+joinNames(first), "then: "+joinNames(names))
 			}
 		}
 	},
@@ -313,4 +216,4 @@ func sameSet(a, b []string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
-func joined(names []string) string { return printable.Clip(strings.Join(names, ", "), 300) }
+func joinNames(names []string) string { return printable.Clip(strings.Join(names, ", "), 300) }

@@ -12,12 +12,17 @@ import (
 	"github.com/mcpspec/mcpspec/internal/sys/clock"
 )
 
+// Names that no server has.
 const (
 	noSuchMethod       = "mcpspec/no-such-method"
 	noSuchNotification = "notifications/mcpspec/no-such-notification"
-	// probeKey is a key of _meta that no server knows.
-	probeKey   = "dev.mcpspec/probe"
-	newestOnly = "it is tried once, on the server's newest revision"
+	noSuchTool         = "mcpspec_no_such_tool"
+	noSuchPrompt       = "mcpspec_no_such_prompt"
+	noSuchTask         = "mcpspec-no-such-task"
+	// noSuchURI is in a scheme of our own, so that no template fits it by chance.
+	noSuchURI = "mcpspec://no-such-resource"
+	// probeKey is a key of _meta.
+	probeKey = "dev.mcpspec/probe"
 )
 
 var ping = &rule{
@@ -26,12 +31,17 @@ var ping = &rule{
 	reason:  "Clients take a server that fails it for dead, and reconnect.",
 	fix:     "Answer ping with {}.",
 	probe: func(p *probe) {
-		p.noPing = true
-		a := p.await(p.session.Request("ping", nil), p.silence())
+		p.noPing = true // While it waits, await must check for life with another request.
+		a := p.await(p.session.Request("ping", nil))
 		p.noPing = !a.succeeded() && !a.blocked()
-		ok := a.succeeded() && a.reply.Has("result") || p.usable(a, "ping")
+		hasResult := a.succeeded() && a.reply.Has("result")
+		if !hasResult && !p.usable(a, "ping") {
+			return
+		}
 		result := a.result()
-		if _, hasMeta := result["_meta"]; ok && (result == nil || len(result) > 1 || len(result) == 1 && !hasMeta) {
+		_, hasMeta := result["_meta"]
+		isEmpty := result != nil && len(result) == 0 || hasMeta && len(result) == 1
+		if !isEmpty {
 			p.fail("Server did not answer ping with an empty result", a.evidence()...)
 		}
 	},
@@ -44,7 +54,7 @@ var unknownMethod = &rule{
 	fix:     "Answer every unknown method with the error -32601.",
 	probe: func(p *probe) {
 		const what = "an unknown method"
-		switch a := p.await(p.session.Request(noSuchMethod, nil), p.silence()); {
+		switch a := p.await(p.session.Request(noSuchMethod, nil)); {
 		case p.crashed(a):
 			p.report(should, "Server failed on "+what+" with HTTP 500 and no reply", a.evidence()...)
 		case !p.usable(a, what):
@@ -80,7 +90,7 @@ func probeIDs(p *probe) {
 		trials = append(trials, trial{noSuchMethod, []any{"mcpspec-3"}})
 	}
 	for _, t := range trials {
-		usual := p.exchange(p.session.Request(t.method, nil), p.timeout())
+		usual := p.exchange(p.session.Request(t.method, nil))
 		if usual.reply == nil || usual.blocked() {
 			if t.method != noSuchMethod {
 				p.undecided("a request with an integer id got no reply to compare with")
@@ -99,7 +109,7 @@ func probeIDs(p *probe) {
 
 // sameOutcome reports whether a request succeeds or fails as the baseline did.
 func (p *probe) sameOutcome(r *wire.Request, usual answer, what string) bool {
-	a := p.await(r, p.silence())
+	a := p.await(r)
 	if !p.crashed(a) && !p.usable(a, what) {
 		return false
 	}
@@ -139,7 +149,7 @@ func (p *probe) baseline(method string) (answer, bool) {
 			return answer{reply: l.Pages[0]}, true
 		}
 	}
-	a := p.exchange(p.session.Request(method, nil), p.timeout())
+	a := p.exchange(p.session.Request(method, nil))
 	ok := a.reply != nil && !a.blocked()
 	if !ok {
 		p.undecided("an ordinary %s got no reply to compare with", method)
@@ -171,13 +181,13 @@ func (p *probe) notify(method string, params map[string]any, what string) bool {
 	ctx, cancel := context.WithTimeout(p.ctx, p.timeout())
 	defer cancel()
 	head, err := p.session.Conn.Notify(ctx, request)
-	if status, ok := errors.AsType[*wire.StatusError](err); ok {
-		head, err = status.Head, nil
+	if rejection := wire.HeadOf(err); rejection != nil {
+		head, err = rejection, nil
 	}
 	switch {
 	case err != nil && !errors.Is(err, wire.ErrClosed):
 		p.undecided("%s could not be sent: %v", what, err)
-	case head != nil && inconclusive(head):
+	case inconclusive(head):
 		p.undecided("%s got %s", what, head)
 	case !p.stopped():
 		return true

@@ -1,9 +1,6 @@
 package conformance
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,7 +11,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
-	"github.com/mcpspec/mcpspec/internal/sys/clock"
 )
 
 // futureVersion is a date that is ahead of every server.
@@ -75,6 +71,7 @@ func compareConnections(p *probe) {
 		if len(p.others) == 0 && !p.connect() {
 			return
 		}
+		// Each connection is asked twice, in turn.
 		var sets [4][]string
 		for i, s := range []*session.Session{p.others[0], p.session, p.others[0], p.session} {
 			var ok bool
@@ -86,7 +83,7 @@ func compareConnections(p *probe) {
 		case !sameSet(sets[0], sets[2]) || !sameSet(sets[1], sets[3]):
 			p.undecided("%s changed from one request to the next", list.Method)
 		case !sameSet(sets[0], sets[1]):
-			p.fail("The answer to "+list.Method+" depends on the connection", "on one: "+joined(sets[0]), "on another: "+joined(sets[1]))
+			p.fail("The answer to "+list.Method+" depends on the connection", "on one: "+joinNames(sets[0]), "on another: "+joinNames(sets[1]))
 		}
 	}
 }
@@ -151,110 +148,4 @@ var unsupportedVersion = &rule{
 			p.fail("The error -32022 does not have supported and requested in its data", a.evidence()...)
 		}
 	},
-}
-
-const (
-	subscriptionsPage = "basic/patterns/subscriptions"
-	// subscriptionID is a number, to show a server that turns it into text.
-	subscriptionID = 8000
-)
-
-var listenAckFirst = &rule{
-	id: "protocol.listen-ack-first", severity: must, page: subscriptionsPage, revisions: modern,
-	summary: "A subscription does not open with notifications/subscriptions/acknowledged.",
-	reason:  "Clients wait for it, to learn what they will be told of.",
-	fix:     "Send the acknowledgment before anything else on the subscription.",
-	probe: func(p *probe) {
-		s := p.subscribe()
-		switch {
-		case len(s.messages) > 0:
-			if s.messages[0].Method() != session.Acknowledged {
-				p.fail("A subscription did not open with its acknowledgment", "received: "+s.messages[0].Excerpt())
-			}
-		case s.refused():
-			p.skip(refusesListen)
-		case s.succeeded():
-			p.fail("Server did not acknowledge a subscription", s.evidence()...)
-		case errors.Is(s.silence, errIgnored) && !p.ignoresRequests && !p.gotMangledReply():
-			p.fail("Server did not acknowledge a subscription", s.evidence()[0], "received: "+errIgnored.Error())
-		default:
-			p.undecided("nothing came on a subscription")
-		}
-		p.subscription = s
-	},
-}
-
-var listenFilter = &rule{
-	id: "protocol.listen-filter", severity: must, page: subscriptionsPage, revisions: modern,
-	summary: "A subscription carries a notification that was not asked for, or one without its subscriptionId.",
-	reason:  "Over stdio the id is all that tells subscriptions apart.",
-	fix:     "Send only the types in the filter, each with the request's id as io.modelcontextprotocol/subscriptionId.",
-	probe: func(p *probe) {
-		s := p.subscription
-		if s.refused() {
-			p.skip(refusesListen)
-		} else if len(s.messages) == 0 {
-			p.undecided("nothing came on a subscription")
-		}
-		for _, m := range s.messages {
-			if !slices.Contains([]string{session.Acknowledged, "notifications/cancelled", s.wanted}, m.Method()) {
-				p.fail("A subscription carried a notification that was not asked for", s.evidence()[0], "received: "+m.Excerpt())
-			} else if m.Method() != "notifications/cancelled" && !jsonvalue.Equal(jsonvalue.Get(m.Params(), "_meta", session.MetaSubscription), s.request.ID) {
-				p.fail("A notification of a subscription lacks its subscriptionId", s.evidence()[0], "received: "+m.Excerpt())
-			}
-		}
-	},
-}
-
-// A subscription is the outcome of listening for one kind of change.
-type subscription struct {
-	answer
-	wanted   string
-	messages []*wire.Message
-	silence  error
-}
-
-const refusesListen = "the server refuses subscriptions/listen"
-
-func (s subscription) refused() bool {
-	return len(s.messages) == 0 && !s.blocked() && (s.failure() != nil || s.head != nil && !s.head.OK())
-}
-
-// subscribe listens for a moment.
-func (p *probe) subscribe() subscription {
-	list, _ := p.workingList()
-	name := cmp.Or(list.Capability, "tools")
-	request := p.session.Request("subscriptions/listen", map[string]any{"notifications": map[string]any{name + "ListChanged": true}})
-	request.ID = jsonvalue.Number(subscriptionID)
-	s := subscription{wanted: "notifications/" + name + "/list_changed"}
-
-	ctx, cancel := context.WithCancel(p.ctx)
-	ended := make(chan answer, 1)
-	go func(on *session.Session) { ended <- call(ctx, on, request) }(p.session)
-	notifications := func() (messages []*wire.Message) {
-		for _, e := range p.receivedEvents() {
-			// Logs, progress and requests that name no subscription have rules of their own.
-			m := e.Received
-			tagged := jsonvalue.Get(m.Params(), "_meta", session.MetaSubscription) != nil
-			if m.Method() != "" && (tagged || !m.Has("id") && m.Method() != "notifications/message" && m.Method() != "notifications/progress") {
-				messages = append(messages, m)
-			}
-		}
-		return messages
-	}
-	_, s.silence = waitFor(p, p.silence(), silenceTime, func(waiting context.Context) struct{} {
-		for len(notifications())+len(ended) == 0 && waiting.Err() == nil {
-			clock.Sleep(p.ctx, quietTime/10)
-		}
-		return struct{}{}
-	})
-	clock.Sleep(p.ctx, quietTime)
-	s.messages = notifications()
-	cancel()
-	s.answer = <-ended
-	if s.reply == nil && p.transport == session.Stdio {
-		_, _ = p.session.Conn.Notify(p.ctx, &wire.Request{Method: "notifications/cancelled", Params: map[string]any{"requestId": request.ID}})
-	}
-	p.maybeDead = true
-	return s
 }

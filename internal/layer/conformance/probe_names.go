@@ -46,14 +46,11 @@ var metaKey = &rule{
 }
 
 var resourceURI = &rule{
-	id: "protocol.resource-uri", severity: must, page: "server/resources",
+	id: "protocol.resource-uri", severity: must, page: "server/resources", capability: "resources",
 	summary: "The uri of a listed resource has no valid scheme. A character that must be percent-encoded, such as a space, is a warning.",
 	reason:  "Clients that parse it reject the whole list, or ask for it in another spelling.",
 	fix:     "Write a URI as RFC 3986 has it, such as notes://inbox/first%20note.",
 	probe: func(p *probe) {
-		if !p.needs("resources") {
-			return
-		}
 		var noScheme, unescaped []string
 		for _, item := range p.items(session.Resources) {
 			switch uri, ok := item["uri"].(string); {

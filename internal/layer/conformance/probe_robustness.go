@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
@@ -19,19 +20,15 @@ import (
 const batchGrace = time.Second
 
 var longRequest = &rule{
-	id: "portability.long-request", severity: should, page: "basic/transports/stdio", transports: overStdio,
+	id: "portability.long-request", severity: should, page: "basic/transports/stdio", transports: overStdio, newestOnly: true,
 	summary: "A request of 100 kB fails where a short one works.",
 	reason:  "A host sends a whole file in one argument, and so on one line.",
 	fix:     "Read each line to its end; readers with a fixed buffer stop at 8 or 64 kB.",
 	probe: func(p *probe) {
-		if p.revision != p.run.newest {
-			p.skip(newestOnly)
-			return
-		}
 		padded := func(size int) *wire.Request {
 			return p.session.Request(p.cheapRequest().Method, map[string]any{"_meta": map[string]any{probeKey: strings.Repeat("x", size)}})
 		}
-		usual := p.exchange(padded(1), p.timeout())
+		usual := p.exchange(padded(1))
 		if !usual.succeeded() {
 			p.undecided("a short request with _meta fails too")
 			return
@@ -78,11 +75,11 @@ func probeBatch(p *probe) {
 	p.maybeDead = true
 	const message, sent = "Server did not answer a batch", "sent: an array of two requests"
 	answers := "received: " + printable.Count(len(batch.replies), "answer") + " under their ids, though it answered a later request"
-	switch status, isStatus := errors.AsType[*wire.StatusError](batch.err); {
-	case isStatus && answer{head: status.Head}.blocked():
-		p.undecided("a batch got %s", status.Head)
-	case isStatus:
-		p.report(severity, message, append([]string{sent}, describeHead(status.Head)...)...)
+	switch head := wire.HeadOf(batch.err); {
+	case answer{head: head}.blocked():
+		p.undecided("a batch got %s", head)
+	case head != nil:
+		p.report(severity, message, append([]string{sent}, describeHead(head)...)...)
 	case p.exited(batch.err):
 		p.reportExit(severity, message, sent)
 	case errors.Is(silence, errIgnored) && p.ctx.Err() == nil, silence == nil && p.responsive():
@@ -111,17 +108,20 @@ var malformedID = &rule{
 			if p.survives(sent, request.Header) {
 				continue
 			}
-			severity := should
 			p.discard()
-			if p.transport == session.Stdio && p.connect() && !p.survives([]byte("not JSON"), nil) {
-				severity = advisory
-			} else if p.transport != session.Stdio && p.open() == nil {
-				severity = advisory // Only that session ended.
-			}
-			p.report(severity, "Server stopped answering after a request with a malformed id", "sent: "+wire.Excerpt(withoutClientInfo(request, sent)))
+			p.report(p.malformedIDSeverity(), "Server stopped answering after a request with a malformed id", "sent: "+wire.Excerpt(withoutClientInfo(request, sent)))
 			return
 		}
 	},
+}
+
+// malformedIDSeverity is a note if a process hangs up on any unreadable message, or if a
+// server at a URL ended only that session.
+func (p *probe) malformedIDSeverity() finding.Severity {
+	if p.transport == session.Stdio {
+		return noteIf(p.connect() && !p.survives([]byte("not JSON"), nil), should)
+	}
+	return noteIf(p.open() == nil, should)
 }
 
 // survives sends an invalid message, and reports whether the server still answers.

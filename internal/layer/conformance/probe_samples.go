@@ -49,7 +49,7 @@ func isBinary(s *source.Source) bool {
 // askSample makes a request that may take real work. It returns false, and records
 // why, unless the answer shows whether the source works.
 func (p *probe) askSample(s *source.Source, method string, params map[string]any) (answer, bool) {
-	a := p.exchange(p.session.Request(method, params), p.timeout())
+	a := p.exchange(p.session.Request(method, params))
 	what := method + " for " + s.ID
 	if !p.usable(a, what) {
 		return a, false
@@ -62,20 +62,17 @@ func (p *probe) askSample(s *source.Source, method string, params map[string]any
 }
 
 var listedResource = &rule{
-	id: "protocol.listed-resource", severity: should, page: "server/resources",
+	id: "protocol.listed-resource", severity: should, page: "server/resources", capability: "resources",
 	summary: "A resource is listed, but reading it gives an error. Web addresses and folders need not be served.",
 	reason:  "A user who attaches it gets an error in place of its content.",
 	fix:     "Serve each URI just as it is listed, or take it off the list.",
 	probe: func(p *probe) {
-		if !p.needs("resources") {
-			return
-		}
 		resources := source.Resources(p.list(session.Resources).Items)
 		if len(resources) == 0 {
 			p.skip("the server lists no resources")
 		}
 		// The list may be older than this session, or a resource may just have gone.
-		var current *listed
+		var current *fetchedList
 		p.sample(resources, func(s *source.Source) {
 			method, params := s.Request(nil)
 			if a, ok := p.askSample(s, method, params); ok && !a.succeeded() && !s.NeedNotBeRead() {
@@ -91,14 +88,11 @@ var listedResource = &rule{
 }
 
 var listedPrompt = &rule{
-	id: "protocol.listed-prompt", severity: should, page: "server/prompts",
+	id: "protocol.listed-prompt", severity: should, page: "server/prompts", capability: "prompts",
 	summary: "A prompt that takes no arguments is listed, but getting it gives an error.",
 	reason:  "Hosts offer it as a command, which then fails.",
 	fix:     "Give it a handler under the same name, or take it off the list.",
 	probe: func(p *probe) {
-		if !p.needs("prompts") {
-			return
-		}
 		prompts := slices.DeleteFunc(source.Prompts(p.list(session.Prompts).Items), func(s *source.Source) bool { return len(s.Required()) > 0 })
 		if len(prompts) == 0 {
 			p.skip("the server lists no prompt without a required argument")
@@ -114,14 +108,11 @@ var listedPrompt = &rule{
 }
 
 var completionWorks = &rule{
-	id: "protocol.completion-works", severity: should, page: "server/utilities/completion",
+	id: "protocol.completion-works", severity: should, page: "server/utilities/completion", capability: "completions",
 	summary: "Completing an argument of a listed prompt or template gives an internal error, or a total below the number of values.",
 	reason:  "Hosts ask as soon as a user enters the field, with an empty value.",
 	fix:     "Return no values where there is nothing to suggest, and the first 100 with hasMore where there are many.",
 	probe: func(p *probe) {
-		if !p.needs("completions") {
-			return
-		}
 		var sources []*source.Source
 		if p.session.Identity.Declares("prompts") {
 			sources = source.Prompts(p.list(session.Prompts).Items)
@@ -157,6 +148,6 @@ func (p *probe) checkCompletions(s *source.Source) {
 	// The server's own suggestions are safe to send, and the Watcher checks what comes back.
 	if required := len(s.Required()); required > 0 && len(suggested) == required && !s.HasVariableHost() && !p.maybeDead {
 		method, params := s.Request(suggested)
-		p.exchange(p.session.Request(method, params), p.timeout())
+		p.exchange(p.session.Request(method, params))
 	}
 }

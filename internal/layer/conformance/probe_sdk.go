@@ -34,8 +34,7 @@ var sdkClient = &rule{
 		theirs, err := p.toolsOfSDK(ctx, hasTools)
 		switch {
 		case p.recorded:
-		case p.ctx.Err() != nil:
-			p.undecided("the run was interrupted")
+		case p.interrupted():
 		case err != nil && throttling().MatchString(err.Error()):
 			p.undecided("the SDK's client met a rate limit")
 		case err != nil && !p.causedByProbe(err):
@@ -58,12 +57,12 @@ func (p *probe) compareTools(ours []string, theirs map[string]bool) {
 	now, _ := p.namesOn(p.session, session.Tools)
 	unseen = slices.DeleteFunc(unseen, func(name string) bool { return !slices.Contains(now, name) })
 	if len(unseen) > 0 {
-		p.fail("The Go SDK's client does not see every tool", "missing: "+joined(unseen))
+		p.fail("The Go SDK's client does not see every tool", "missing: "+joinNames(unseen))
 	}
 }
 
 func (p *probe) toolsOfSDK(ctx context.Context, hasTools bool) (map[string]bool, error) {
-	server := p.run.Server
+	server := p.run.server
 	var transport mcp.Transport
 	switch {
 	case p.transport == session.Stdio && !p.lists[session.Tools].isLarge() && p.redial():
@@ -84,11 +83,9 @@ func (p *probe) toolsOfSDK(ctx context.Context, hasTools bool) (map[string]bool,
 		defer context.AfterFunc(ctx, func() { process.Stdout.Close() })()
 		transport = &mcp.IOTransport{Reader: process.Stdout, Writer: process.Stdin}
 	case p.transport == session.SSE:
-		transport = &mcp.SSEClientTransport{Endpoint: server.HTTP.Target().String(), HTTPClient: &http.Client{Transport: clientTransport{server.HTTP.ForSession()}}}
+		transport = &mcp.SSEClientTransport{Endpoint: server.HTTP.Target().String(), HTTPClient: sdkHTTPClient(server.HTTP)}
 	default:
-		transport = &mcp.StreamableClientTransport{
-			Endpoint: server.HTTP.Target().String(), HTTPClient: &http.Client{Transport: clientTransport{server.HTTP.ForSession()}}, DisableStandaloneSSE: true,
-		}
+		transport = &mcp.StreamableClientTransport{Endpoint: server.HTTP.Target().String(), HTTPClient: sdkHTTPClient(server.HTTP), DisableStandaloneSSE: true}
 	}
 
 	client := mcp.NewClient(&mcp.Implementation{Name: "mcpspec", Version: buildinfo.Version()}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
@@ -134,12 +131,16 @@ func (p *probe) newRelay(ctx context.Context) relay {
 
 func (r relay) Write(line []byte) (int, error) { return len(line), r.send(line) }
 
+func sdkHTTPClient(client *httpclient.Client) *http.Client {
+	return &http.Client{Transport: clientTransport{client.ForSession()}}
+}
+
 // clientTransport gives the SDK our credentials, redirect rules and address guard.
 type clientTransport struct {
 	client *httpclient.Client
 }
 
-func (s clientTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+func (t clientTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	request := httpclient.Request{Method: r.Method, URL: r.URL, Header: r.Header}
 	if r.Body != nil {
 		defer r.Body.Close()
@@ -148,7 +149,7 @@ func (s clientTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	response, err := s.client.Do(r.Context(), request)
+	response, err := t.client.Do(r.Context(), request)
 	if err != nil {
 		return nil, err
 	}

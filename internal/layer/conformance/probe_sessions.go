@@ -1,9 +1,7 @@
 package conformance
 
 import (
-	"errors"
 	"net/http"
-	"sync"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
@@ -54,7 +52,7 @@ var sessionEnded = &rule{
 			p.skip("the server does not let clients end sessions")
 			return
 		}
-		clock.Sleep(p.ctx, quietTime/4) // It may end the session just after it has responded.
+		clock.Sleep(p.ctx, quietTime/4) // It may end the session just after it has checkResponse.
 		p.maybeDead = true
 		if a, ok := p.askSlow(p.cheapRequest(), "a request in a deleted session"); ok && !a.hasStatus(http.StatusNotFound) {
 			p.fail("Server did not answer a request in a deleted session with 404", a.evidence()...)
@@ -69,11 +67,10 @@ var concurrentSessions = &rule{
 	fix:     "Make a new server and transport object for each session.",
 	probe: func(p *probe) {
 		err := p.run.secondSessionErr
-		status, isStatus := errors.AsType[*wire.StatusError](err)
-		switch {
+		switch head := wire.HeadOf(err); {
 		case err == nil:
-		case isStatus && inconclusive(status.Head) && status.Status != http.StatusInternalServerError:
-			p.undecided("a second session got %s", status.Head)
+		case inconclusive(head) && head.Status != http.StatusInternalServerError:
+			p.undecided("a second session got %s", head)
 		default:
 			p.fail("Server cannot keep two sessions open", summarize(err))
 		}
@@ -101,6 +98,7 @@ var crossClient = &rule{
 		lister, other := p.others[0], p.session
 		ctx, cancel := session.WithTimeout(p.ctx, 2*p.timeout())
 		defer cancel()
+		const message = "A client got the reply to another's request with the same id"
 		const rounds, firstID = 8, 7000
 		for i := 0; i < rounds && !p.recorded; i++ {
 			listing, unrelated := lister.Request(list.Method, nil), p.cheapRequest()
@@ -108,16 +106,14 @@ var crossClient = &rule{
 				unrelated.Method = "ping" // An error reply serves as well.
 			}
 			listing.ID, unrelated.ID = jsonvalue.Number(firstID+i), jsonvalue.Number(firstID+i)
-			var a answer
-			var both sync.WaitGroup
-			both.Go(func() { a = call(ctx, lister, listing) })
+			pending := startCall(ctx, lister, listing)
 			b := call(ctx, other, unrelated)
-			both.Wait()
+			a := <-pending
 			switch {
 			case b.result()[list.Key] != nil:
-				p.fail("A client got the reply to another's request with the same id", b.evidence()...)
+				p.fail(message, b.evidence()...)
 			case a.succeeded() && a.result()[list.Key] == nil:
-				p.fail("A client got the reply to another's request with the same id", a.evidence()...)
+				p.fail(message, a.evidence()...)
 			case a.reply == nil || b.reply == nil || a.blocked() || b.blocked():
 				p.undecided("one of two requests with the same id got no reply")
 			}

@@ -3,7 +3,6 @@ package conformance
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -60,7 +59,7 @@ func (p *probe) postStreams() ([]postStream, bool) {
 		post.request = p.cheapRequest()
 		post.request.ID = p.session.Conn.NewID()
 		stream, err := p.session.Conn.PostRaw(ctx, post.request)
-		if status, ok := errors.AsType[*wire.StatusError](err); ok && status.OK() {
+		if head := wire.HeadOf(err); head != nil && head.OK() {
 			continue // It answers with JSON.
 		}
 		if err != nil {

@@ -5,8 +5,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
-const noSuchTask = "mcpspec-no-such-task"
-
 var taskCapability = &rule{
 	id: "protocol.task-capability", severity: must, page: tasksPage, revisions: withTasks,
 	summary: "A declared tasks/list fails or, from 2026-07-28, tasks/get without the extension is not refused with -32021. A tool that requires a task on a server that declares none is a warning, or a note if the server also speaks 2026-07-28.",

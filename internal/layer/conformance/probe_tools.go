@@ -49,10 +49,10 @@ var schemasValid = &rule{
 				if tool.Object(field) == nil || field == "inputSchema" && tool.Text(field, "type") != "object" {
 					continue
 				}
-				err := p.run.Schemas.Check(tool[field])
+				err := p.run.schemas.Check(tool[field])
 				if invalid, ok := errors.AsType[*schemacheck.InvalidError](err); ok {
 					message := "The " + field + " of tool " + tool.Name() + " is not valid " + invalid.Dialect
-					p.failTool(tool.Name(), message, describe(invalid.Violations, field)...)
+					p.failTool(tool.Name(), message, describeViolations(invalid.Violations, field)...)
 				} else if errors.Is(err, schemacheck.ErrUndecided) || errors.Is(err, schemacheck.ErrUnknownDialect) {
 					p.undecided("the %s of tool %s: %v", field, tool.Name(), err)
 				}
@@ -140,16 +140,13 @@ func (w *headerWalk) check(value, schemaType any, at place) string {
 }
 
 var unknownTool = &rule{
-	id: "protocol.unknown-tool", severity: advisory, page: "server/tools",
+	id: "protocol.unknown-tool", severity: advisory, page: "server/tools", capability: "tools",
 	summary: "A call of a tool that does not exist is not answered with a JSON-RPC error.",
 	reason:  "A host can then not tell a missing tool from one that ran and failed.",
 	fix:     "Answer with the error -32602.",
 	probe: func(p *probe) {
-		if !p.needs("tools") {
-			return
-		}
 		const what = "a call of an unknown tool"
-		a, ok := p.ask(p.session.ToolCall(catalog.Item{"name": p.unlisted(session.Tools, "mcpspec_no_such_tool")}, map[string]any{}), what)
+		a, ok := p.ask(p.session.ToolCall(catalog.Item{"name": p.unlisted(session.Tools, noSuchTool)}, map[string]any{}), what)
 		if !ok {
 			return
 		}
@@ -158,12 +155,4 @@ var unknownTool = &rule{
 			p.fail("Server did not answer "+what+" with a JSON-RPC error", a.evidence()...)
 		}
 	},
-}
-
-// unlisted makes sure that a made-up name is not a real one.
-func (p *probe) unlisted(list session.List, name string) string {
-	for names := catalog.Names(p.list(list).Items); slices.Contains(names, name); {
-		name += "_"
-	}
-	return name
 }

@@ -17,8 +17,8 @@ type processState struct {
 	ready bool
 	// initialized is set once it has been sent initialize.
 	initialized bool
-	// renegotiates is set once a second initialize has changed its revision. Until
-	// then it may only be repeating its first answer.
+	// renegotiates is set once a second initialize has changed its revision. That shows
+	// that it does not just repeat its answer to the first.
 	renegotiates bool
 }
 
@@ -76,7 +76,7 @@ func (p *probe) reopen() (bool, error) {
 	}
 	s, before := p.session, p.session.Revision
 	s.SetClient(session.Client{})
-	a := p.exchange(s.Initialize(p.revision), p.timeout())
+	a := p.exchange(s.Initialize(p.revision))
 	if !a.succeeded() || agreedVersion(a) != p.revision || s.Agree(a.reply) != nil {
 		p.run.oneHandshake.Store(true)
 		return true, errSecondHandshake

@@ -28,6 +28,14 @@ func noteIf(harmless bool, severity finding.Severity) finding.Severity {
 	return severity
 }
 
+// warningIf lowers an error to a warning.
+func warningIf(lower bool) finding.Severity {
+	if lower {
+		return should
+	}
+	return must
+}
+
 // A rule is one check, and where it applies.
 type rule struct {
 	id       string
@@ -37,6 +45,10 @@ type rule struct {
 	revisions span
 	// transports is nil for all.
 	transports []session.Transport
+	// capability, if set, skips the probe on a server that does not declare it.
+	capability string
+	// newestOnly skips the probe on all but the server's newest revision.
+	newestOnly bool
 
 	summary, reason, fix string
 

@@ -21,16 +21,17 @@ import (
 const (
 	// maxParallel is how many sessions may be checked at once.
 	maxParallel = 5
-	quickReply  = 50 * time.Millisecond
+	// quickReply is the latency below which a server's sessions are checked in turn.
+	quickReply = 50 * time.Millisecond
 	// remarkPrefix is followed by the revisions that were checked.
 	remarkPrefix = "checked on "
 )
 
 // A run is one conformance test.
 type run struct {
-	Server  session.Server
-	Limits  *session.Limits
-	Schemas *schemacheck.Cache
+	server  session.Server
+	limits  *session.Limits
+	schemas *schemacheck.Cache
 	// tap sees all traffic, and progress is told which rule is running.
 	tap      wire.Tap
 	progress func(activity string)
@@ -43,8 +44,9 @@ type run struct {
 	newest revision.Revision
 	// refusedDiscovery is set if the first process refused server/discover and carried on.
 	refusedDiscovery bool
-	// named is the server's supportedVersions.
-	named    []string
+	// supportedVersions is from the server's reply to server/discover.
+	supportedVersions []string
+	// parallel is how many sequences of jobs may run at once.
 	parallel int
 	// startTime is a generous guess at how long a first reply takes.
 	startTime time.Duration
@@ -60,7 +62,7 @@ type run struct {
 	mu      sync.Mutex
 	offered []revision.Revision
 	// listings are the distinct large lists that have been read.
-	listings []listed
+	listings []fetchedList
 	observed map[revision.Revision]observedBehavior
 }
 
@@ -80,7 +82,7 @@ func check(ctx context.Context, a *layer.Attempt, server session.Server) error {
 		outputs.Observe(e)
 	}
 	r := &run{
-		Server: server, Limits: a.Lease.Limits, Schemas: a.Schemas, tap: tap, progress: a.Progress,
+		server: server, limits: a.Lease.Limits, schemas: a.Schemas, tap: tap, progress: a.Progress,
 		everyRevision: a.Revision == revision.Newest && !a.Pinned,
 		results:       newResults(), parallel: maxParallel, observed: map[revision.Revision]observedBehavior{},
 	}
@@ -92,7 +94,7 @@ func check(ctx context.Context, a *layer.Attempt, server session.Server) error {
 		a.Add(r.results.findings()...)
 		return err
 	}
-	r.transport, r.named = first.session.Transport, first.session.Identity.Versions
+	r.transport, r.supportedVersions = first.session.Transport, first.session.Identity.Versions
 	first.transport, r.startTime = r.transport, 2*first.session.Handshake.Latency
 	r.newest = first.revision
 	first.noteDiscovery()
@@ -126,18 +128,18 @@ func CheckedRevisions(remarks []string) []string {
 
 // checkSecondSession learns whether sessions at a URL can be checked in parallel.
 func (r *run) checkSecondSession(first *probe) {
-	worked := first.exchange(first.cheapRequest(), first.timeout()).succeeded()
+	worked := first.exchange(first.cheapRequest()).succeeded()
 	second := r.newProbe(first.ctx, r.transport, first.revision)
 	defer second.close()
 	r.secondSessionErr = second.open()
 	if r.secondSessionErr == nil && worked {
-		if a := first.exchange(first.cheapRequest(), first.timeout()); isRefusal(a.head) && !a.blocked() {
+		if a := first.exchange(first.cheapRequest()); isRefusal(a.head) && !a.blocked() {
 			r.secondSessionErr = errors.New("once it had opened, the first session got " + a.head.String())
 			first.close()
 		}
 	}
-	// A quick server loses little by taking sessions in turn, and a small one
-	// may keep the state of them all in one place.
+	// Running in turn costs little on a quick server, and is safer, as a simple one
+	// may share its state between sessions.
 	if r.secondSessionErr != nil || first.slowest < quickReply {
 		r.parallel = 1
 	}
@@ -155,7 +157,7 @@ func (p *probe) checkRevision() {
 		p.checkSession()
 		return
 	}
-	p.dropWatchers() // The failure has their findings.
+	p.dropWatchers() // err carries their findings already.
 	switch {
 	case p.reused, p.run.mayConflict(err):
 		p.retryAlone = err
@@ -166,7 +168,7 @@ func (p *probe) checkRevision() {
 		for _, rule := range p.sessionRules() {
 			p.results.setOutcome(rule, finding.Undecided, "no session could be opened on "+string(p.revision)+": "+summarize(err))
 		}
-	case p.transport == p.run.transport && slices.Contains(p.run.named, string(p.revision)):
+	case p.transport == p.run.transport && slices.Contains(p.run.supportedVersions, string(p.revision)):
 		message := "server/discover names " + string(p.revision) + ", which initialize does not accept"
 		p.results.add(discover.finding(revision.Latest, should, message, []string{summarize(err)}))
 	}
@@ -217,4 +219,35 @@ func summarize(err error) string {
 		return failure.Finding.Message + " (" + strings.Join(failure.Finding.Details, "; ") + ")"
 	}
 	return err.Error()
+}
+
+// checkOpenFailure runs the rules that can explain why no session opened.
+func (p *probe) checkOpenFailure(err error) {
+	var rules []*rule
+	switch {
+	case session.Is(err, session.AuthRule):
+		rules = []*rule{authDiscovery}
+	case session.Is(err, session.IdentifyRule) || session.Is(err, session.TimeoutRule):
+		rules = []*rule{sseEndpoint, httpAccept}
+	}
+	if p.transport == session.Auto {
+		p.transport = session.HTTP
+	}
+	if p.revision == revision.Newest || p.revision.Modern() {
+		p.revision = revision.LastLegacy
+	}
+	p.refusal = wire.HeadOf(err)
+	for _, r := range rules {
+		p.rule = r
+		if p.transport != session.Stdio && p.ctx.Err() == nil {
+			r.probe(p)
+		}
+	}
+	p.discard()
+	if session.Is(err, session.IdentifyRule) && p.ctx.Err() == nil {
+		p.rule = discover
+		p.checkUndeclaredModern()
+	}
+	// The failure already carries what was observed on its own connection.
+	p.discard()
 }

@@ -17,26 +17,26 @@ const (
 	slowReplyFactor = 5
 )
 
-// silenceTime takes the place of baseTimeout where a later request will show whether the server
-// is there. Tests shorten it, which a busy machine then cannot turn into a finding.
+// silenceTime replaces baseTimeout in waitFor. Tests can shorten it safely, because waitFor
+// reports a request as ignored only after a later one was answered.
 var silenceTime = baseTimeout
 
 var (
-	// errIgnored is silence from a server that answers what comes after.
+	// errIgnored means that a request got no reply, though a later one did.
 	errIgnored   = errors.New("nothing, though it answered a later request")
 	errNoReplies = errors.New("the request after it got none either")
 )
 
 // scaled lengthens a wait for a slow server.
 func (p *probe) scaled(base time.Duration) time.Duration {
-	return min(base+slowReplyFactor*p.slowest, p.run.Limits.Timeout)
+	return min(base+slowReplyFactor*p.slowest, p.run.limits.Timeout)
 }
 
 // timeout is how long to wait for a reply. Running out does not by itself fail a check.
 func (p *probe) timeout() time.Duration { return p.replyTime(baseTimeout) }
 
-// silence is the timeout for waitFor.
-func (p *probe) silence() time.Duration { return p.replyTime(silenceTime) }
+// silenceTimeout is how long waitFor waits before it checks that the server is alive.
+func (p *probe) silenceTimeout() time.Duration { return p.replyTime(silenceTime) }
 
 func (p *probe) replyTime(base time.Duration) time.Duration {
 	if p.ignoresRequests {
@@ -73,7 +73,9 @@ func waitFor[T any](p *probe, timeout, grace time.Duration, work func(context.Co
 }
 
 // await is waitFor for one request.
-func (p *probe) await(r *wire.Request, timeout time.Duration) answer {
+func (p *probe) await(r *wire.Request) answer { return p.awaitWithin(r, p.silenceTimeout()) }
+
+func (p *probe) awaitWithin(r *wire.Request, timeout time.Duration) answer {
 	s := p.session
 	a, silence := waitFor(p, timeout, silenceTime, func(ctx context.Context) answer { return call(ctx, s, r) })
 	if silence != nil && a.reply == nil && a.head == nil {
@@ -96,8 +98,11 @@ func (p *probe) cheapRequest() *wire.Request {
 	}
 }
 
-// responsive reports whether the session still answers. A slow one may not seem to.
+// responsive reports whether the session answers a request. It can be wrong about a slow server.
 func (p *probe) responsive() bool { return p.answersWithin(p.scaled(baseTimeout)) }
+
+// lostSession reports whether an earlier request has left the session unresponsive.
+func (p *probe) lostSession() bool { return p.maybeDead && !p.responsive() }
 
 // stopped reports whether the session is dead. It waits long enough to be sure.
 func (p *probe) stopped() bool {
@@ -108,8 +113,8 @@ func (p *probe) answersWithin(wait time.Duration) bool {
 	if p.session.Conn.Err() != nil {
 		return false
 	}
-	a := p.exchange(p.cheapRequest(), wait)
-	ended := a.head != nil && a.head.Status == http.StatusNotFound && !a.hasCode(wire.CodeNoMethod)
+	a := p.exchangeWithin(p.cheapRequest(), wait)
+	ended := a.status() == http.StatusNotFound && !a.hasCode(wire.CodeNoMethod)
 	alive := a.reply != nil && !ended || a.throttled()
 	p.maybeDead = !alive
 	return alive

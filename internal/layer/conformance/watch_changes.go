@@ -15,33 +15,33 @@ var unexpectedChange = &rule{
 }
 
 // checkChange checks a notification that a list or a resource has changed.
-func (w *Watcher) checkChange(s observation) {
-	method := s.Received.Method()
+func (w *Watcher) checkChange(o observation) {
+	method := o.Received.Method()
 	list, isList := strings.CutSuffix(strings.TrimPrefix(method, "notifications/"), "/list_changed")
 	isList = isList && (list == "tools" || list == "prompts" || list == "resources")
-	if !isList && method != "notifications/resources/updated" || w.serverCapabilities == nil || !s.applies(unexpectedChange) {
+	if !isList && method != "notifications/resources/updated" || w.serverCapabilities == nil || !o.applies(unexpectedChange) {
 		return
 	}
 	if isList && jsonvalue.Get(w.serverCapabilities, list, "listChanged") != true {
-		s.fail(unexpectedChange, "Server sent "+method+" but does not declare "+list+".listChanged")
+		o.fail(unexpectedChange, "Server sent "+method+" but does not declare "+list+".listChanged")
 	}
-	if !s.revision.Modern() {
+	if !o.revision.Modern() {
 		return
 	}
 	filter := "resourceSubscriptions"
 	if isList {
 		filter = list + "ListChanged"
 	}
-	switch id := jsonvalue.Get(s.Received.Params(), "_meta", session.MetaSubscription); {
+	switch id := jsonvalue.Get(o.Received.Params(), "_meta", session.MetaSubscription); {
 	case id == nil:
-		s.fail(unexpectedChange, "Server sent "+method+" outside a subscription")
+		o.fail(unexpectedChange, "Server sent "+method+" outside a subscription")
 	case !w.probing && w.filters.lacks([]any{id, filter}): // The probe of this rule has better evidence.
-		s.fail(listenFilter, "A subscription carried a notification that was not asked for")
+		o.fail(listenFilter, "A subscription carried a notification that was not asked for")
 	}
 }
 
-// listening notes what a subscriptions/listen request asks for.
-func (w *Watcher) listening(id any, filter map[string]any) {
+// noteSubscription notes what a subscriptions/listen request asks for.
+func (w *Watcher) noteSubscription(id any, filter map[string]any) {
 	w.listens.add(id)
 	for name, value := range filter {
 		if value != false {

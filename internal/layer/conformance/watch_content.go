@@ -33,8 +33,9 @@ var (
 	}
 )
 
-// An output is a tool's outputSchema, compiled when it is first needed.
-type output struct {
+// A listedTool is what the Watcher keeps of a tool.
+type listedTool struct {
+	// schema is its outputSchema, which is compiled when it is first needed.
 	schema   any
 	compiled *schemacheck.Schema
 	err      error
@@ -42,7 +43,7 @@ type output struct {
 	taskSupport string
 }
 
-// compileSchema allows for 2025-06-18, which names no dialect.
+// compileSchema falls back to draft 7 on 2025-06-18, which names no dialect.
 func compileSchema(schemas *schemacheck.Cache, schema any, r revision.Revision) (*schemacheck.Schema, error) {
 	compiled, err := schemas.Compile(schema)
 	if err != nil && r < revision.V20251125 {
@@ -51,26 +52,26 @@ func compileSchema(schemas *schemacheck.Cache, schema any, r revision.Revision) 
 	return compiled, err
 }
 
-func (w *Watcher) checkStructured(s observation, result map[string]any) {
-	if result["isError"] == true || !structuredConforms.revisions.has(s.revision) {
+func (w *Watcher) checkStructured(o observation, result map[string]any) {
+	if result["isError"] == true || !structuredConforms.revisions.has(o.revision) {
 		return
 	}
 	structured, present := result["structuredContent"]
-	if structured != nil && s.applies(structuredAsText) {
-		s.checkAsText(structured, jsonvalue.Array(result, "content"))
+	if structured != nil && o.applies(structuredAsText) {
+		o.checkAsText(structured, jsonvalue.Array(result, "content"))
 	}
 
-	declared := w.outputs[jsonvalue.String(s.Request.Params, "name")]
+	declared := w.tools[jsonvalue.String(o.Request.Params, "name")]
 	if declared == nil || declared.schema == nil {
 		return
 	}
-	s.applies(structuredConforms)
+	o.applies(structuredConforms)
 	if !present {
-		s.fail(structuredConforms, s.subject()+" has no structuredContent, though the tool has an outputSchema")
+		o.fail(structuredConforms, o.subject()+" has no structuredContent, though the tool has an outputSchema")
 		return
 	}
 	if declared.compiled == nil && declared.err == nil {
-		declared.compiled, declared.err = compileSchema(w.schemas, declared.schema, s.revision)
+		declared.compiled, declared.err = compileSchema(w.schemas, declared.schema, o.revision)
 	}
 	var violations []schemacheck.Violation
 	err := declared.err
@@ -78,18 +79,15 @@ func (w *Watcher) checkStructured(s observation, result map[string]any) {
 		violations, err = declared.compiled.Validate(structured)
 	}
 	if err != nil {
-		severity := should
-		if errors.Is(err, schemacheck.ErrUndecided) || errors.Is(err, schemacheck.ErrUnknownDialect) {
-			severity = advisory
-		}
-		s.report(structuredConforms, severity, s.subject()+" could not be checked against its outputSchema", err.Error())
+		undecided := errors.Is(err, schemacheck.ErrUndecided) || errors.Is(err, schemacheck.ErrUnknownDialect)
+		o.report(structuredConforms, noteIf(undecided, should), o.subject()+" could not be checked against its outputSchema", err.Error())
 	}
 	if len(violations) > 0 {
-		s.fail(structuredConforms, s.subject()+" does not fit its own outputSchema", describe(violations, "structuredContent")...)
+		o.fail(structuredConforms, o.subject()+" does not fit its own outputSchema", describeViolations(violations, "structuredContent")...)
 	}
 }
 
-func describe(violations []schemacheck.Violation, root string) []string {
+func describeViolations(violations []schemacheck.Violation, root string) []string {
 	var lines []string
 	for _, v := range violations[:min(len(violations), maxEvidence)] {
 		lines = append(lines, v.At(root)+": "+v.Message)
@@ -100,7 +98,7 @@ func describe(violations []schemacheck.Violation, root string) []string {
 	return lines
 }
 
-func (s observation) checkAsText(structured any, content []any) {
+func (o observation) checkAsText(structured any, content []any) {
 	var texts, values []any
 	for _, block := range content {
 		if text, ok := jsonvalue.Get(block, "text").(string); ok {
@@ -124,26 +122,26 @@ func (s observation) checkAsText(structured any, content []any) {
 			severity = advisory
 		}
 	}
-	s.report(structuredAsText, severity, s.subject()+" does not repeat its structuredContent as JSON in a text block")
+	o.report(structuredAsText, severity, o.subject()+" does not repeat its structuredContent as JSON in a text block")
 }
 
-// checkBinary looks at content blocks or resource contents, which stand at the
-// given keys of each item.
-func (s observation) checkBinary(path string, items []any, keys ...string) {
+// checkBinary checks the binary data of content blocks or resource contents. keys is
+// the path from each item to its block.
+func (o observation) checkBinary(path string, items []any, keys ...string) {
 	for i, item := range items {
 		block := jsonvalue.Object(item, keys...)
 		encoded, ok := block["blob"].(string)
 		switch block["type"] {
 		case "image", "audio":
 			encoded, ok = block["data"].(string)
-			s.checkMIMEType(jsonvalue.IndexPath(path, i), block["mimeType"])
+			o.checkMIMEType(jsonvalue.IndexPath(path, i), block["mimeType"])
 		case "resource":
 			encoded, ok = jsonvalue.Get(block, "resource", "blob").(string)
 		case "text":
 			continue
 		}
-		if ok && s.applies(binaryBase64) && !isBase64(encoded) {
-			s.fail(binaryBase64, s.subject()+" has binary data that is not base64", jsonvalue.IndexPath(path, i)+": "+jsonvalue.Show(encoded))
+		if ok && o.applies(binaryBase64) && !isBase64(encoded) {
+			o.fail(binaryBase64, o.subject()+" has binary data that is not base64", jsonvalue.IndexPath(path, i)+": "+jsonvalue.Show(encoded))
 		}
 	}
 }
@@ -155,17 +153,14 @@ var mimeType = &rule{
 	fix:     "Write the type and the subtype, as in image/png.",
 }
 
-func (s observation) checkMIMEType(path string, value any) {
+func (o observation) checkMIMEType(path string, value any) {
 	written, ok := value.(string)
-	if !ok || !s.applies(mimeType) {
+	if !ok || !o.applies(mimeType) {
 		return
 	}
 	if parsed, _, _ := mime.ParseMediaType(written); !strings.Contains(parsed, "/") { // A bad parameter still gives the type.
-		severity := should
-		if s.Request.Method == "prompts/get" {
-			severity = must
-		}
-		s.report(mimeType, severity, s.subject()+" has an image or a sound without a valid MIME type", path+".mimeType: "+jsonvalue.Show(written))
+		severity := warningIf(o.Request.Method != "prompts/get")
+		o.report(mimeType, severity, o.subject()+" has an image or a sound without a valid MIME type", path+".mimeType: "+jsonvalue.Show(written))
 	}
 }
 
@@ -176,7 +171,7 @@ func isBase64(text string) bool {
 		switch {
 		case c == '=':
 			padding++
-		case strings.IndexByte("\r\n", c) >= 0:
+		case c == '\r' || c == '\n':
 		case padding == 0 && (c >= 'A' && c <= 'Z' || c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || c == '+' || c == '/'):
 			digits++
 		default:

@@ -29,18 +29,18 @@ var (
 // otherMeaning marks a field whose bare name, such as token or pin, means something else.
 var otherMeaning = lazy.Regexp(`(?i)\b(symbol|ticker|contract|mint|coin|crypto\w*|swap|gpio|postal|map|(name|id|path) of)\b`)
 
-func (s observation) checkElicitation(params map[string]any) {
+func (o observation) checkElicitation(params map[string]any) {
 	if params["mode"] == "url" {
-		s.checkElicitationURL(params)
+		o.checkElicitationURL(params)
 		return
 	}
-	if !s.applies(elicitationSecret) {
+	if !o.applies(elicitationSecret) {
 		return
 	}
 	fields := jsonvalue.Object(params, "requestedSchema", "properties")
 	for _, name := range jsonvalue.Keys(fields) {
 		if asksForSecret(name, jsonvalue.Object(fields, name)) {
-			s.fail(elicitationSecret, "Server asked for a secret in a form, in the field "+jsonvalue.Show(name))
+			o.fail(elicitationSecret, "Server asked for a secret in a form, in the field "+jsonvalue.Show(name))
 		}
 	}
 }
@@ -59,36 +59,36 @@ func asksForSecret(name string, field map[string]any) bool {
 	return field["format"] == "password" || secret.IsFormSecret(name) || len(strings.Fields(title)) <= labelWords && secret.IsFormSecret(title)
 }
 
-func (s observation) checkElicitationURL(params map[string]any) {
-	s.watcher.elicitations.add(params["elicitationId"])
+func (o observation) checkElicitationURL(params map[string]any) {
+	o.watcher.elicitations.add(params["elicitationId"])
 	written, ok := params["url"].(string)
-	if !ok || !s.applies(elicitationURL) {
+	if !ok || !o.applies(elicitationURL) {
 		return
 	}
 	address, err := url.Parse(written)
 	if err != nil || !address.IsAbs() {
-		s.fail(elicitationURL, "An elicitation has no valid URL")
+		o.fail(elicitationURL, "An elicitation has no valid URL")
 		return
 	}
 	if _, hasPassword := address.User.Password(); hasPassword {
-		s.Received = nil // It would show the password.
-		s.fail(elicitationURL, "The URL of an elicitation holds a password", "url: "+address.Redacted())
+		o.Received = nil // It would show the password.
+		o.fail(elicitationURL, "The URL of an elicitation holds a password", "url: "+address.Redacted())
 	}
 }
 
 // checkURLsRequired checks the elicitations that a -32042 must list.
-func (s observation) checkURLsRequired() {
-	failure := s.Received.Failure()
-	if failure == nil || failure.Code != wire.CodeURLRequired || s.revision != revision.V20251125 {
+func (o observation) checkURLsRequired() {
+	failure := o.Received.Failure()
+	if failure == nil || failure.Code != wire.CodeURLRequired || o.revision != revision.V20251125 {
 		return
 	}
 	elicitations := jsonvalue.Array(failure.Data, "elicitations")
 	valid := len(elicitations) > 0
 	for _, e := range elicitations {
 		valid = valid && jsonvalue.Get(e, "mode") == "url" && jsonvalue.String(e, "elicitationId") != "" && jsonvalue.String(e, "url") != ""
-		s.checkElicitationURL(jsonvalue.Object(e))
+		o.checkElicitationURL(jsonvalue.Object(e))
 	}
 	if !valid {
-		s.fail(elicitationURL, "The error -32042 does not list elicitations with mode url, a url and an elicitationId")
+		o.fail(elicitationURL, "The error -32042 does not list elicitations with mode url, a url and an elicitationId")
 	}
 }

@@ -32,41 +32,41 @@ var (
 	}
 )
 
-func (w *Watcher) received(s observation) {
-	m := s.Received
-	w.unmatched.answered(s.Request)
+func (w *Watcher) checkReceived(o observation) {
+	m := o.Received
+	w.unmatched.answered(o.Request)
 	// A message cut short by the server's exit is not reported as malformed.
-	if m.Unfinished || s.Request != nil && !w.setRevision(&s) {
+	if m.Unfinished || o.Request != nil && !w.setRevision(&o) {
 		return
 	}
-	if s.applies(validUTF8) && !utf8.Valid(m.Raw) {
-		s.fail(validUTF8, s.subject()+" is not valid UTF-8")
+	if o.applies(validUTF8) && !utf8.Valid(m.Raw) {
+		o.fail(validUTF8, o.subject()+" is not valid UTF-8")
 	}
-	w.checkEventID(s)
-	if !s.isMessage() {
+	w.checkEventID(o)
+	if !o.isMessage() {
 		return
 	}
-	if w.probing && m.IsResponse() && s.Match == wire.Unasked {
-		w.unmatched.add(s)
+	if w.probing && m.IsResponse() && o.Match == wire.Unasked {
+		w.unmatched.add(o)
 		return
 	}
-	s.checkEnvelope()
+	o.checkEnvelope()
 	switch {
 	case !m.IsResponse():
-		w.checkServerMessage(s)
-	case s.Request != nil:
-		w.reply(s)
+		w.checkServerMessage(o)
+	case o.Request != nil:
+		w.checkReply(o)
 	}
 }
 
 // setRevision sets the revision of a reply, and reports whether to check it. A legacy
 // server's answer to server/discover is not checked.
-func (w *Watcher) setRevision(s *observation) bool {
-	result := s.Received.Result()
-	if asked := askedOn(s.Request); asked != "" {
-		s.revision = asked
+func (w *Watcher) setRevision(o *observation) bool {
+	result := o.Received.Result()
+	if asked := askedOn(o.Request); asked != "" {
+		o.revision = asked
 	}
-	switch s.Request.Method {
+	switch o.Request.Method {
 	case session.Discover:
 		best, _ := revision.Best(jsonvalue.Strings(result, "supportedVersions"))
 		if !best.Modern() {
@@ -75,13 +75,13 @@ func (w *Watcher) setRevision(s *observation) bool {
 		w.revision, w.serverCapabilities = best, jsonvalue.Object(result, "capabilities")
 	case "initialize":
 		if agreed := revision.Revision(jsonvalue.String(result, "protocolVersion")); agreed.Known() {
-			s.revision = min(agreed, revision.LastLegacy)
+			o.revision = min(agreed, revision.LastLegacy)
 		}
-		if s.revision == "" {
-			s.revision = revision.LastLegacy
+		if o.revision == "" {
+			o.revision = revision.LastLegacy
 		}
 		if result != nil && !w.revision.Modern() {
-			w.revision, w.serverCapabilities = s.revision, jsonvalue.Object(result, "capabilities")
+			w.revision, w.serverCapabilities = o.revision, jsonvalue.Object(result, "capabilities")
 		}
 	}
 	return true
@@ -89,63 +89,63 @@ func (w *Watcher) setRevision(s *observation) bool {
 
 // isMessage reports whether the output is meant as JSON-RPC, and records a violation if
 // not.
-func (s observation) isMessage() bool {
-	m := s.Received
-	meant := m.Has("jsonrpc") || m.Has("id") && (m.Has("result") || m.Has("error") || m.Has("method")) || s.Request != nil
-	switch onStdout := s.applies(stdoutClean); {
+func (o observation) isMessage() bool {
+	m := o.Received
+	meant := m.Has("jsonrpc") || m.Has("id") && (m.Has("result") || m.Has("error") || m.Has("method")) || o.Request != nil
+	switch onStdout := o.applies(stdoutClean); {
 	case meant:
 		return true
 	case onStdout && len(bytes.TrimSpace(m.Raw)) == 0:
-		s.Received = nil
-		s.report(stdoutClean, should, "Server wrote a blank line to stdout", "received: an empty line")
+		o.Received = nil
+		o.report(stdoutClean, should, "Server wrote a blank line to stdout", "received: an empty line")
 	case onStdout:
-		s.fail(stdoutClean, "Server wrote something to stdout that is not an MCP message")
-	case s.applies(envelope):
-		s.fail(envelope, "Server sent something that is not a JSON-RPC message")
+		o.fail(stdoutClean, "Server wrote something to stdout that is not an MCP message")
+	case o.applies(envelope):
+		o.fail(envelope, "Server sent something that is not a JSON-RPC message")
 	}
 	return false
 }
 
-func (s observation) checkEnvelope() {
-	s.applies(envelope)
-	m := s.Received
+func (o observation) checkEnvelope() {
+	o.applies(envelope)
+	m := o.Received
 	var problems []string
 	if version := m.Fields["jsonrpc"]; version != "2.0" {
 		problems = append(problems, `jsonrpc: want "2.0", got `+showField(m.Fields, "jsonrpc"))
 	}
-	if m.Batched && s.revision != revision.V20250326 {
+	if m.Batched && o.revision != revision.V20250326 {
 		problems = append(problems, "it came in a batch, which only 2025-03-26 has")
 	}
 	if m.Has("method") {
 		problems = append(problems, requestProblems(m)...)
-	} else if !s.isPingResult() {
+	} else if !o.isPingResult() {
 		problems = append(problems, responseProblems(m)...)
 	}
-	if m.Has("result") && m.Fields["id"] == nil && s.Request == nil {
+	if m.Has("result") && m.Fields["id"] == nil && o.Request == nil {
 		problems = append(problems, "id: a result needs that of its request, got "+showField(m.Fields, "id"))
 	}
 	if len(problems) > 0 {
-		s.fail(envelope, s.subject()+" is not well-formed JSON-RPC", problems...)
+		o.fail(envelope, o.subject()+" is not well-formed JSON-RPC", problems...)
 	}
 
 	// An error about a request that could not be read may have no id.
 	failure := m.Failure()
 	unreadable := failure != nil && m.Fields["id"] == nil && (failure.Code == wire.CodeParse || failure.Code == wire.CodeInvalidRequest)
 	switch {
-	case !m.IsResponse() || s.watcher.sentInvalid:
-	case s.Match == wire.WrongID && !unreadable:
-		s.fail(idEcho, "A reply's id is not that of its request", "id: want "+jsonvalue.Show(s.Request.ID)+", got "+showField(m.Fields, "id"))
-	case s.Match == wire.Repeated:
-		s.report(envelope, should, "Server replied twice to one request")
-	case s.Match == wire.Unasked:
-		s.report(envelope, should, "Server sent a reply that answers no request")
+	case !m.IsResponse() || o.watcher.sentInvalid:
+	case o.Match == wire.WrongID && !unreadable:
+		o.fail(idEcho, "A reply's id is not that of its request", "id: want "+jsonvalue.Show(o.Request.ID)+", got "+showField(m.Fields, "id"))
+	case o.Match == wire.Repeated:
+		o.report(envelope, should, "Server replied twice to one request")
+	case o.Match == wire.Unasked:
+		o.report(envelope, should, "Server sent a reply that answers no request")
 	}
 }
 
 // isPingResult reports whether the message is a result that the ping rule checks instead.
-func (s observation) isPingResult() bool {
-	m := s.Received
-	return s.watcher.probing && s.Request != nil && s.Request.Method == "ping" && m.Has("result") && !m.Has("error")
+func (o observation) isPingResult() bool {
+	m := o.Received
+	return o.watcher.probing && o.Request != nil && o.Request.Method == "ping" && m.Has("result") && !m.Has("error")
 }
 
 func requestProblems(m *wire.Message) []string {

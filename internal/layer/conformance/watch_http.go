@@ -8,7 +8,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
-	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
 const (
@@ -43,69 +42,60 @@ var (
 	}
 )
 
-func (w *Watcher) checkEventID(s observation) {
+func (w *Watcher) checkEventID(o observation) {
 	const message = "Two streams of one session have the same event id"
-	if s.EventID == "" || !s.applies(eventID) {
+	if o.EventID == "" || !o.applies(eventID) {
 		return
 	}
 	// A stream that is resumed may bring one of its own events again.
-	onStream := []any{s.EventID, jsonvalue.Number(int(s.Stream))}
+	onStream := []any{o.EventID, jsonvalue.Number(int(o.Stream))}
+	seenOnOtherStream := w.events.has(o.EventID) && w.events.lacks(onStream)
 	switch {
-	case !w.events.has(s.EventID) || !w.events.lacks(onStream):
-	case s.EventID != w.sessionID:
-		s.fail(eventID, message, "id: "+jsonvalue.Show(s.EventID))
+	case !seenOnOtherStream:
+	case o.EventID != w.sessionID:
+		o.fail(eventID, message, "id: "+jsonvalue.Show(o.EventID))
 	case w.probing:
-		s.report(eventID, advisory, message, "id: that of the session")
+		o.report(eventID, advisory, message, "id: that of the session")
 	}
-	w.events.add(s.EventID)
+	w.events.add(o.EventID)
 	w.events.add(onStream)
 }
 
-// responded checks the HTTP response to a message of ours.
-func (w *Watcher) responded(s observation) {
-	head := s.Head
+// checkResponse checks the HTTP response to a message of ours.
+func (w *Watcher) checkResponse(o observation) {
+	head := o.Head
 	if w.sentInvalid {
 		return
 	}
-	if s.Request.ID == nil {
-		s.checkAccepted()
+	if o.Request.ID == nil {
+		o.checkAccepted()
 	}
 	if !head.OK() {
 		return
 	}
 	// A request that is taken for a notification has no reply, which its probe reports.
 	unanswered := (head.Status == http.StatusAccepted || head.Status == http.StatusNoContent) && len(head.Body) == 0
-	if mediaType := head.MediaType(); s.Request.ID != nil && !unanswered && s.applies(httpContentType) && mediaType != "application/json" && mediaType != eventStream {
-		s.fail(httpContentType, "Server answered a request with neither JSON nor an event stream", describeHead(head)...)
+	isReadable := head.MediaType() == "application/json" || head.MediaType() == eventStream
+	if o.Request.ID != nil && !unanswered && o.applies(httpContentType) && !isReadable {
+		o.fail(httpContentType, "Server answered a request with neither JSON nor an event stream", describeHead(head)...)
 	}
 	id := head.Header.Get(httpclient.SessionHeader)
-	if id != "" && s.applies(sessionIDASCII) && strings.ContainsFunc(id, func(r rune) bool { return r < '!' || r > '~' }) {
-		s.fail(sessionIDASCII, "A session id has a character that is not visible ASCII", httpclient.SessionHeader+": "+jsonvalue.Show(id))
+	if id != "" && o.applies(sessionIDASCII) && strings.ContainsFunc(id, func(r rune) bool { return r < '!' || r > '~' }) {
+		o.fail(sessionIDASCII, "A session id has a character that is not visible ASCII", httpclient.SessionHeader+": "+jsonvalue.Show(id))
 	}
 }
 
 // checkAccepted checks the HTTP response to a notification.
-func (s observation) checkAccepted() {
-	head := s.Head
-	evidence := append([]string{"sent: " + s.Request.Method}, describeHead(head)...)
+func (o observation) checkAccepted() {
+	head := o.Head
+	evidence := append([]string{"sent: " + o.Request.Method}, describeHead(head)...)
 	has := func(member string) bool { return bytes.Contains(head.Body, []byte(`"`+member+`"`)) }
 	switch {
 	case answer{head: head}.throttled():
 	// An HTTP error may explain itself with a JSON-RPC one.
 	case has("jsonrpc") && (has("result") || head.OK() && has("error")):
-		s.fail(notificationNoReply, "Server replied to a notification", evidence...)
-	case head.OK() && s.applies(httpAccepted) && (head.Status != http.StatusAccepted || len(bytes.TrimSpace(head.Body)) > 0):
-		s.fail(httpAccepted, "Server accepted a notification with something other than an empty 202", evidence...)
+		o.fail(notificationNoReply, "Server replied to a notification", evidence...)
+	case head.OK() && o.applies(httpAccepted) && (head.Status != http.StatusAccepted || len(bytes.TrimSpace(head.Body)) > 0):
+		o.fail(httpAccepted, "Server accepted a notification with something other than an empty 202", evidence...)
 	}
-}
-
-func describeHead(head *wire.Head) []string {
-	line := "received: " + head.String()
-	if mediaType := head.MediaType(); mediaType != "" {
-		line += ", " + mediaType
-	}
-	if body := wire.Excerpt(head.Body); body != "" {
-		line += ": " + body
-	}
-	return []string{line}
 }

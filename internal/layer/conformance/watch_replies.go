@@ -3,8 +3,6 @@ package conformance
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/conformance/shape"
@@ -58,34 +56,26 @@ var (
 	}
 )
 
-func (w *Watcher) reply(s observation) {
-	method, result := s.Request.Method, s.Received.Result()
+func (w *Watcher) checkReply(o observation) {
+	method, result := o.Request.Method, o.Received.Result()
 	if w.probing {
 		// These rules pass if the server sends nothing.
-		s.applies(noServerRequests)
-		s.applies(noUnaskedLogs)
-		s.applies(clientCapsRespected)
+		o.applies(noServerRequests)
+		o.applies(noUnaskedLogs)
+		o.applies(clientCapsRespected)
 	}
 	// A task goes on, and may report progress, after its request is answered.
-	isTask := session.TaskIn(s.revision, result) != nil
-	if !isTask && s.Match != wire.Late {
-		w.progress.finish(jsonvalue.Get(s.Request.Params, "_meta", "progressToken"), s.Stream)
+	isTask := session.TaskIn(o.revision, result) != nil
+	if !isTask && o.Match != wire.Late {
+		w.progress.finish(jsonvalue.Get(o.Request.Params, "_meta", "progressToken"), o.Stream)
 	}
-	if failure := s.Received.Failure(); failure != nil {
-		const firstUndefined, lastReserved = -32023, -32099
-		if s.applies(reservedCodes) && (failure.Code == wire.CodeNoResource || failure.Code <= firstUndefined && failure.Code >= lastReserved) {
-			s.fail(reservedCodes, fmt.Sprintf("Server answered %s with the reserved error code %d", method, failure.Code))
-		}
-		if failure.Code == wire.CodeMissingCapability && s.applies(reservedCodes) && jsonvalue.Object(failure.Data, "requiredCapabilities") == nil {
-			s.fail(reservedCodes, "Server answered "+method+" with -32021, but without data.requiredCapabilities")
-		}
-	}
+	o.checkReservedCode()
 	if isTask {
-		w.checkTaskCreated(s, result)
+		w.checkTaskCreated(o, result)
 		return
 	}
-	s.checkURLsRequired()
-	if result == nil || s.revision == "" {
+	o.checkURLsRequired()
+	if result == nil || o.revision == "" {
 		return
 	}
 
@@ -96,32 +86,46 @@ func (w *Watcher) reply(s observation) {
 	case session.Discover:
 		owner = discover
 	}
-	s.checkShape(owner, shape.Result(s.revision, method, result))
-	if s.revision.Modern() && !s.checkModernResult(result) {
+	o.checkShape(owner, shape.Result(o.revision, method, result))
+	if o.revision.Modern() && !o.checkModernResult(result) {
 		return
 	}
 	switch method {
 	case "tools/list":
-		w.recordTools(s, catalog.Items(jsonvalue.Array(result, "tools")))
+		w.recordTools(o, catalog.Items(jsonvalue.Array(result, "tools")))
 	case "tools/call":
-		w.checkRanWithoutTask(s, result)
-		w.checkToolResult(s, result)
+		w.checkRanWithoutTask(o, result)
+		w.checkToolResult(o, result)
 	case "tasks/get", "tasks/cancel", "tasks/list", "tasks/result":
-		w.checkTaskReply(s, result)
+		w.checkTaskReply(o, result)
 	case "resources/read":
-		s.checkBinary("result.contents", jsonvalue.Array(result, "contents"))
+		o.checkBinary("result.contents", jsonvalue.Array(result, "contents"))
 	case "prompts/get":
-		s.checkBinary("result.messages", jsonvalue.Array(result, "messages"), "content")
+		o.checkBinary("result.messages", jsonvalue.Array(result, "messages"), "content")
 	}
 }
 
-func (w *Watcher) checkToolResult(s observation, result map[string]any) {
-	w.checkStructured(s, result)
-	s.checkBinary("result.content", jsonvalue.Array(result, "content"))
+func (o observation) checkReservedCode() {
+	const firstUndefined, lastReserved = -32023, -32099
+	failure := o.Received.Failure()
+	if failure == nil || !o.applies(reservedCodes) {
+		return
+	}
+	switch code := failure.Code; {
+	case code == wire.CodeNoResource, code <= firstUndefined && code >= lastReserved:
+		o.fail(reservedCodes, fmt.Sprintf("Server answered %s with the reserved error code %d", o.Request.Method, code))
+	case code == wire.CodeMissingCapability && jsonvalue.Object(failure.Data, "requiredCapabilities") == nil:
+		o.fail(reservedCodes, "Server answered "+o.Request.Method+" with -32021, but without data.requiredCapabilities")
+	}
 }
 
-func (s observation) checkShape(owner *rule, problems []shape.Problem) {
-	s.applies(owner)
+func (w *Watcher) checkToolResult(o observation, result map[string]any) {
+	w.checkStructured(o, result)
+	o.checkBinary("result.content", jsonvalue.Array(result, "content"))
+}
+
+func (o observation) checkShape(owner *rule, problems []shape.Problem) {
+	o.applies(owner)
 	if len(problems) == 0 {
 		return
 	}
@@ -133,70 +137,65 @@ func (s observation) checkShape(owner *rule, problems []shape.Problem) {
 			severity = must
 		}
 	}
-	s.report(owner, severity, s.subject()+" does not fit the protocol's schema", evidence...)
+	o.report(owner, severity, o.subject()+" does not fit the protocol's schema", evidence...)
 }
 
 // checkModernResult reports whether the result is a finished one.
-func (s observation) checkModernResult(result map[string]any) bool {
-	if s.applies(serverInfo) && jsonvalue.Get(result, "_meta", session.MetaServerInfo) == nil {
-		s.fail(serverInfo, "A result's _meta has no "+session.MetaServerInfo)
+func (o observation) checkModernResult(result map[string]any) bool {
+	if o.applies(serverInfo) && jsonvalue.Get(result, "_meta", session.MetaServerInfo) == nil {
+		o.fail(serverInfo, "A result's _meta has no "+session.MetaServerInfo)
 	}
-	s.applies(resultType)
+	o.applies(resultType)
 	switch result["resultType"] {
 	case "input_required":
-		s.checkInputRequired(result)
+		o.checkInputRequired(result)
 		return false
 	case "complete":
 	default:
-		s.fail(resultType, "A result has no known resultType", "resultType: want complete or input_required, got "+showField(result, "resultType"))
+		o.fail(resultType, "A result has no known resultType", "resultType: want complete or input_required, got "+showField(result, "resultType"))
 	}
-	s.checkCacheHints(result)
+	o.checkCacheHints(result)
 	return true
 }
 
-func (s observation) checkInputRequired(result map[string]any) {
-	s.applies(inputRequiredValid)
-	if method := s.Request.Method; method != "tools/call" && method != "prompts/get" && method != "resources/read" {
-		s.fail(inputRequiredValid, "Server answered "+method+" with input_required")
+func (o observation) checkInputRequired(result map[string]any) {
+	o.applies(inputRequiredValid)
+	if method := o.Request.Method; method != "tools/call" && method != "prompts/get" && method != "resources/read" {
+		o.fail(inputRequiredValid, "Server answered "+method+" with input_required")
 	}
 	requests := jsonvalue.Object(result, "inputRequests")
 	if requests == nil && result["requestState"] == nil {
-		s.fail(inputRequiredValid, "An input_required result has neither inputRequests nor requestState")
+		o.fail(inputRequiredValid, "An input_required result has neither inputRequests nor requestState")
 	}
-	s.checkInputRequests(requests)
+	o.checkInputRequests(requests)
 }
 
-func (s observation) checkInputRequests(requests map[string]any) {
-	declared := jsonvalue.Object(s.Request.Params, "_meta", session.MetaCapabilities)
+func (o observation) checkInputRequests(requests map[string]any) {
+	declared := jsonvalue.Object(o.Request.Params, "_meta", session.MetaCapabilities)
 	for _, key := range jsonvalue.Keys(requests) {
-		if jsonvalue.String(requests, key, "method") == session.Elicit {
-			s.checkElicitation(jsonvalue.Object(requests, key, "params"))
+		method, params := jsonvalue.String(requests, key, "method"), jsonvalue.Object(requests, key, "params")
+		switch method {
+		case session.Elicit:
+			o.checkElicitation(params)
+		case session.Sample:
+			o.checkSampling(params, declared)
 		}
-		if jsonvalue.String(requests, key, "method") == session.Sample {
-			s.checkSampling(jsonvalue.Object(requests, key, "params"), declared)
-		}
-		if capability := capabilityFor(jsonvalue.String(requests, key, "method")); capability != "" && declared[capability] == nil {
-			s.fail(inputRequiredValid, "Server asked for "+capability+", which the client did not declare")
+		if capability := capabilityFor[method]; capability != "" && declared[capability] == nil {
+			o.fail(inputRequiredValid, "Server asked for "+capability+", which the client did not declare")
 		}
 	}
 }
 
-// capabilityFor is what a client must have declared to be sent a request.
-func capabilityFor(method string) string {
-	if !slices.Contains([]string{"roots/list", "sampling/createMessage", "elicitation/create"}, method) {
-		return ""
-	}
-	capability, _, _ := strings.Cut(method, "/")
-	return capability
-}
+// capabilityFor is what a client must have declared to be sent each request.
+var capabilityFor = map[string]string{session.ListRoots: "roots", session.Sample: "sampling", session.Elicit: "elicitation"}
 
-func (s observation) checkCacheHints(result map[string]any) {
-	switch s.Request.Method {
+func (o observation) checkCacheHints(result map[string]any) {
+	switch o.Request.Method {
 	case session.Discover, "tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read":
 	default:
 		return
 	}
-	s.applies(cacheHints)
+	o.applies(cacheHints)
 	var problems []string
 	if ttl := result["ttlMs"]; !jsonvalue.IsInteger(ttl) || jsonvalue.CompareNumbers(ttl.(json.Number), "0") < 0 {
 		problems = append(problems, "result.ttlMs: want an integer, 0 or more, got "+showField(result, "ttlMs"))
@@ -205,15 +204,15 @@ func (s observation) checkCacheHints(result map[string]any) {
 		problems = append(problems, "result.cacheScope: want public or private, got "+showField(result, "cacheScope"))
 	}
 	if len(problems) > 0 {
-		s.fail(cacheHints, s.subject()+" has no valid cache hints", problems...)
+		o.fail(cacheHints, o.subject()+" has no valid cache hints", problems...)
 	}
 }
 
-func (w *Watcher) recordTools(s observation, tools []catalog.Item) {
+func (w *Watcher) recordTools(o observation, tools []catalog.Item) {
 	for _, tool := range tools {
-		w.outputs[tool.Name()] = &output{schema: tool["outputSchema"], taskSupport: tool.Text("execution", "taskSupport")}
-		if s.applies(inputSchemaObject) && tool != nil && tool.Text("inputSchema", "type") != "object" {
-			about := s
+		w.tools[tool.Name()] = &listedTool{schema: tool["outputSchema"], taskSupport: tool.Text("execution", "taskSupport")}
+		if o.applies(inputSchemaObject) && tool != nil && tool.Text("inputSchema", "type") != "object" {
+			about := o
 			about.Received, about.tool = nil, tool.Name()
 			about.fail(inputSchemaObject, `The inputSchema of tool `+tool.Name()+` is not of type "object"`, "inputSchema: "+showField(tool, "inputSchema"))
 		}

@@ -29,53 +29,37 @@ var (
 	}
 )
 
-// An idSet remembers ids up to a limit, so that a long session does not grow.
-type idSet map[string]bool
-
-const maxIDs = 4096
-
-func (s idSet) add(id any) {
-	if len(s) < maxIDs {
-		s[jsonvalue.Show(id)] = true
-	}
-}
-
-func (s idSet) has(id any) bool { return s[jsonvalue.Show(id)] }
-
-// lacks is false once ids are no longer kept.
-func (s idSet) lacks(id any) bool { return id != nil && len(s) < maxIDs && !s.has(id) }
-
 // checkIDs checks the ids that a request or notification of the server's uses or refers to.
-func (w *Watcher) checkIDs(s observation) {
-	m := s.Received
+func (w *Watcher) checkIDs(o observation) {
+	m := o.Received
 	switch id := m.Fields["id"]; {
 	case id != nil:
 		// A stateless server starts afresh with each request.
-		if (w.transport != session.HTTP || w.sessionID != "") && s.applies(requestID) && w.requests.has(id) {
-			s.fail(requestID, "Server used the id of an earlier request of its own again")
+		if (w.transport != session.HTTP || w.sessionID != "") && o.applies(requestID) && w.requests.has(id) {
+			o.fail(requestID, "Server used the id of an earlier request of its own again")
 		}
 		w.requests.add(id)
-	case m.Method() == "notifications/cancelled" && s.applies(unknownReference):
+	case m.Method() == "notifications/cancelled" && o.applies(unknownReference):
 		cancelled := m.Params()["requestId"]
-		if s.revision.Modern() && w.listens.lacks(cancelled) {
-			s.fail(unknownReference, "Server cancelled something other than a subscription")
-		} else if !s.revision.Modern() && w.requests.lacks(cancelled) {
-			s.fail(unknownReference, "Server cancelled a request that it had not made")
+		if o.revision.Modern() && w.listens.lacks(cancelled) {
+			o.fail(unknownReference, "Server cancelled something other than a subscription")
+		} else if !o.revision.Modern() && w.requests.lacks(cancelled) {
+			o.fail(unknownReference, "Server cancelled a request that it had not made")
 		}
-	case m.Method() == "notifications/elicitation/complete" && s.revision == revision.V20251125:
+	case m.Method() == "notifications/elicitation/complete" && o.revision == revision.V20251125:
 		if w.elicitations.lacks(m.Params()["elicitationId"]) {
-			s.fail(unknownReference, "Server completed an elicitation that it had not started")
+			o.fail(unknownReference, "Server completed an elicitation that it had not started")
 		}
 	}
 }
 
 // checkSampling checks the use of tools in a sampling request.
-func (s observation) checkSampling(params, declared map[string]any) {
-	if !s.applies(samplingTools) {
+func (o observation) checkSampling(params, declared map[string]any) {
+	if !o.applies(samplingTools) {
 		return
 	}
 	if len(jsonvalue.Array(params, "tools")) > 0 && declared["sampling"] != nil && jsonvalue.Get(declared, "sampling", "tools") == nil {
-		s.fail(samplingTools, "Server asked for sampling with tools, though the client did not declare sampling.tools")
+		o.fail(samplingTools, "Server asked for sampling with tools, though the client did not declare sampling.tools")
 	}
 	var awaited []string
 	for i, message := range jsonvalue.Array(params, "messages") {
@@ -86,9 +70,9 @@ func (s observation) checkSampling(params, declared map[string]any) {
 		results := blockIDs(blocks, "tool_result", "toolUseId")
 		switch where := "in " + jsonvalue.IndexPath("messages", i); {
 		case len(results) > 0 && len(results) < len(blocks):
-			s.fail(samplingTools, "A sampling message mixes tool results with other content", where)
+			o.fail(samplingTools, "A sampling message mixes tool results with other content", where)
 		case !slices.Equal(results, awaited):
-			s.fail(samplingTools, "The tool results of a sampling message are not those of the tool uses before it", where)
+			o.fail(samplingTools, "The tool results of a sampling message are not those of the tool uses before it", where)
 		}
 		awaited = blockIDs(blocks, "tool_use", "id")
 	}

@@ -32,59 +32,52 @@ var (
 )
 
 // checkServerMessage checks a notification or request of the server's.
-func (w *Watcher) checkServerMessage(s observation) {
-	m := s.Received
+func (w *Watcher) checkServerMessage(o observation) {
+	m := o.Received
 	method, isRequest := m.Method(), m.Fields["id"] != nil
-	if s.revision != "" && (!m.Has("params") || m.Params() != nil) {
-		s.checkShape(messageShape, shape.Params(s.revision, method, m.Fields))
+	if o.revision != "" && (!m.Has("params") || m.Params() != nil) {
+		o.checkShape(messageShape, shape.Params(o.revision, method, m.Fields))
 	}
-	if isRequest && s.applies(noServerRequests) {
-		s.fail(noServerRequests, "Server sent a request of its own, "+printable.Clip(method, 100))
+	if isRequest && o.applies(noServerRequests) {
+		o.fail(noServerRequests, "Server sent a request of its own, "+printable.Clip(method, 100))
 	}
-	if method == "notifications/progress" && s.applies(progressValid) {
-		if problem := w.progress.advance(m.Params(), s.Stream); problem != "" {
-			s.fail(progressValid, problem)
+	if method == "notifications/progress" && o.applies(progressValid) {
+		if problem := w.progress.advance(m.Params(), o.Stream); problem != "" {
+			o.fail(progressValid, problem)
 		}
 	}
-	w.checkIDs(s)
-	w.checkChange(s)
+	w.checkIDs(o)
+	w.checkChange(o)
 	switch method {
 	case session.Sample:
-		s.checkSampling(m.Params(), w.clientCapabilities)
+		o.checkSampling(m.Params(), w.clientCapabilities)
 	case session.Elicit:
-		s.checkElicitation(m.Params())
+		o.checkElicitation(m.Params())
 	case "notifications/tasks/status", "notifications/tasks":
-		w.checkTaskState(s, "params", m.Params())
+		w.checkTaskState(o, "params", m.Params())
 	}
-	if capability := capabilityFor(method); capability != "" && w.clientCapabilities[capability] == nil && s.applies(clientCapsRespected) {
-		// Within a call, official SDKs ask without looking, and the tool may then manage without.
-		severity := must
-		if s.revision < revision.V20250618 || !w.probing {
-			severity = should
-		}
-		s.report(clientCapsRespected, severity, "Server sent "+method+" to a client that did not declare "+capability)
+	if capability := capabilityFor[method]; capability != "" && w.clientCapabilities[capability] == nil && o.applies(clientCapsRespected) {
+		// Within a call, official SDKs ask without checking, and the tool may cope with the refusal.
+		severity := warningIf(o.revision < revision.V20250618 || !w.probing)
+		o.report(clientCapsRespected, severity, "Server sent "+method+" to a client that did not declare "+capability)
 	}
-	if method == "notifications/message" && !w.logsAsked && s.applies(noUnaskedLogs) {
-		s.fail(noUnaskedLogs, "Server sent a log message though no request named a logLevel")
+	if method == "notifications/message" && !w.logsAsked && o.applies(noUnaskedLogs) {
+		o.fail(noUnaskedLogs, "Server sent a log message though no request named a logLevel")
 	}
 	if !w.probing {
 		return
 	}
 
-	if isRequest && method != "ping" && w.inHandshake && !s.revision.Modern() {
-		s.fail(noEarlyRequests, "Server sent a request before the handshake had ended")
+	if isRequest && method != "ping" && w.inHandshake && !o.revision.Modern() {
+		o.fail(noEarlyRequests, "Server sent a request before the handshake had ended")
 	}
 	if method == "notifications/message" && w.serverCapabilities != nil && w.serverCapabilities["logging"] == nil {
-		s.fail(capabilityDeclared, "Server sends log messages but does not declare the logging capability")
+		o.fail(capabilityDeclared, "Server sends log messages but does not declare the logging capability")
 	}
 }
 
 // A progressLog follows the progress tokens that we have given out.
-type progressLog struct {
-	// Finished tokens are kept for two generations, so that a long session
-	// does not grow.
-	recent, older map[string]*progress
-}
+type progressLog struct{ tokens recentMap[progress] }
 
 type progress struct {
 	last     json.Number
@@ -94,24 +87,16 @@ type progress struct {
 }
 
 func (l *progressLog) expect(token any) {
-	const generation = 1024
-	if token == nil {
-		return
+	if token != nil {
+		l.tokens.put(jsonvalue.Show(token), &progress{})
 	}
-	if l.recent == nil || len(l.recent) == generation {
-		l.recent, l.older = map[string]*progress{}, l.recent
-	}
-	l.recent[jsonvalue.Show(token)] = &progress{}
 }
 
 func (l *progressLog) find(token any) *progress {
 	if token == nil {
 		return nil
 	}
-	if p := l.recent[jsonvalue.Show(token)]; p != nil {
-		return p
-	}
-	return l.older[jsonvalue.Show(token)]
+	return l.tokens.get(jsonvalue.Show(token))
 }
 
 func (l *progressLog) finish(token any, stream int64) {

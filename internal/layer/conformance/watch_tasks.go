@@ -51,15 +51,14 @@ var (
 	}
 )
 
-// A taskLog holds the tasks that were created on a connection. It keeps two
-// generations of them, so that a long session does not grow.
+// A taskLog holds the tasks that were created on a connection, by id.
 type taskLog struct {
-	recent, older map[string]*task
-	lastID        string
+	recentMap[task]
+	lastID string
 }
 
 type task struct {
-	// call stands for the request that made it, without the arguments.
+	// call is the request that made it, without the arguments.
 	call *wire.Request
 	// final is the status that ended it, and laterPoll the last tasks/get sent since.
 	final     string
@@ -67,54 +66,44 @@ type task struct {
 }
 
 func (l *taskLog) add(id string, call *wire.Request) {
-	const generation = 1024
-	if l.recent == nil || len(l.recent) == generation {
-		l.recent, l.older = map[string]*task{}, l.recent
-	}
 	l.lastID = id
-	l.recent[id] = &task{call: &wire.Request{Method: call.Method, Params: map[string]any{"name": call.Params["name"], "_meta": call.Params["_meta"]}}}
-}
-
-func (l *taskLog) find(id string) *task {
-	if t := l.recent[id]; t != nil {
-		return t
-	}
-	return l.older[id]
+	params := map[string]any{"name": call.Params["name"], "_meta": call.Params["_meta"]}
+	l.put(id, &task{call: &wire.Request{Method: call.Method, Params: params}})
 }
 
 func (l *taskLog) polled(r *wire.Request) {
-	if t := l.find(jsonvalue.String(r.Params, "taskId")); t != nil && t.final != "" {
+	if t := l.get(jsonvalue.String(r.Params, "taskId")); t != nil && t.final != "" {
 		t.laterPoll = r
 	}
 }
 
-func (w *Watcher) checkTaskCreated(s observation, result map[string]any) {
-	s.applies(taskUnasked)
+func (w *Watcher) checkTaskCreated(o observation, result map[string]any) {
+	o.applies(taskUnasked)
 	switch {
-	case s.Request.Method != "tools/call":
-		s.fail(taskUnasked, "Server answered "+s.Request.Method+" with a task")
+	case o.Request.Method != "tools/call":
+		o.fail(taskUnasked, "Server answered "+o.Request.Method+" with a task")
 		return
-	case !session.AsksForTask(s.Request):
-		s.fail(taskUnasked, s.subject()+" is a task, which the request did not ask for")
+	case !session.AsksForTask(o.Request):
+		o.fail(taskUnasked, o.subject()+" is a task, which the request did not ask for")
 	}
-	state, root := session.TaskIn(s.revision, result), "result"
+	state, root := session.TaskIn(o.revision, result), "result"
 	id := jsonvalue.String(state, "taskId")
-	if s.applies(taskSupport) {
+	if o.applies(taskSupport) {
 		root = "result.task"
 		// A quick task may have moved on before its handle was sent.
 		if state["status"] != session.Working && jsonvalue.String(state, "lastUpdatedAt") == jsonvalue.String(state, "createdAt") {
-			s.fail(taskStatus, "A task did not begin as working", "status: "+showField(state, "status"))
+			o.fail(taskStatus, "A task did not begin as working", "status: "+showField(state, "status"))
 		}
-		if id != "" && w.tasks.find(id) != nil {
-			s.fail(taskStatus, "A new task has the id of an earlier one")
+		if id != "" && w.tasks.get(id) != nil {
+			o.fail(taskStatus, "A new task has the id of an earlier one")
 		}
 	}
-	if s.applies(taskGuessable) && countsUp(w.tasks.lastID, id) {
-		s.fail(taskGuessable, "The ids of tasks count up", "the one before: "+jsonvalue.Show(w.tasks.lastID))
+	if o.applies(taskGuessable) && countsUp(w.tasks.lastID, id) {
+		o.fail(taskGuessable, "The ids of tasks count up", "the one before: "+jsonvalue.Show(w.tasks.lastID))
 	}
-	w.tasks.add(id, s.Request)
-	s.checkShape(taskShape, shape.Task(s.revision, root, state, false))
-	w.checkStatusChange(s, state)
+	w.tasks.add(id, o.Request)
+	o.checkShape(taskShape, shape.Task(o.revision, root, state, false))
+	w.checkStatusChange(o, state)
 }
 
 func countsUp(before, after string) bool {
@@ -125,88 +114,88 @@ func countsUp(before, after string) bool {
 }
 
 // checkRanWithoutTask checks a tool's result that came at once.
-func (w *Watcher) checkRanWithoutTask(s observation, result map[string]any) {
-	tool := w.outputs[jsonvalue.String(s.Request.Params, "name")]
+func (w *Watcher) checkRanWithoutTask(o observation, result map[string]any) {
+	tool := w.tools[jsonvalue.String(o.Request.Params, "name")]
 	if tool == nil || tool.taskSupport == "" || result["isError"] == true ||
-		jsonvalue.Get(w.serverCapabilities, "tasks", "requests", "tools", "call") == nil || !s.applies(taskSupport) {
+		jsonvalue.Get(w.serverCapabilities, "tasks", "requests", "tools", "call") == nil || !o.applies(taskSupport) {
 		return
 	}
-	switch asked := session.AsksForTask(s.Request); {
+	switch asked := session.AsksForTask(o.Request); {
 	case asked && tool.taskSupport != "forbidden":
-		s.fail(taskSupport, s.subject()+" came at once, though the call asked for the task that the tool offers")
+		o.fail(taskSupport, o.subject()+" came at once, though the call asked for the task that the tool offers")
 	case tool.taskSupport == "required":
-		s.fail(taskSupport, s.subject()+" came without a task, though the tool requires one")
+		o.fail(taskSupport, o.subject()+" came without a task, though the tool requires one")
 	}
 }
 
-func (w *Watcher) checkTaskReply(s observation, result map[string]any) {
-	if !withTasks.has(s.revision) {
+func (w *Watcher) checkTaskReply(o observation, result map[string]any) {
+	if !withTasks.has(o.revision) {
 		return
 	}
-	id, modern := jsonvalue.String(s.Request.Params, "taskId"), s.revision.Modern()
-	switch method := s.Request.Method; {
+	id, modern := jsonvalue.String(o.Request.Params, "taskId"), o.revision.Modern()
+	switch method := o.Request.Method; {
 	case method == "tasks/get" || method == "tasks/cancel" && !modern:
-		w.checkTaskState(s, "result", result)
+		w.checkTaskState(o, "result", result)
 		if got, ok := result["taskId"].(string); ok && got != id {
-			s.fail(taskShape, s.subject()+" is about another task", "asked about: "+jsonvalue.Show(id))
+			o.fail(taskShape, o.subject()+" is about another task", "asked about: "+jsonvalue.Show(id))
 		}
 		if method == "tasks/cancel" && result["status"] != session.Cancelled {
-			s.fail(taskStatus, "tasks/cancel succeeded, but the task is not cancelled", "status: "+showField(result, "status"))
+			o.fail(taskStatus, "tasks/cancel succeeded, but the task is not cancelled", "status: "+showField(result, "status"))
 		}
 	case modern:
 	case method == "tasks/list":
 		for i, listed := range jsonvalue.Array(result, "tasks") {
-			s.checkShape(taskShape, shape.Task(s.revision, jsonvalue.IndexPath("result.tasks", i), listed, false))
+			o.checkShape(taskShape, shape.Task(o.revision, jsonvalue.IndexPath("result.tasks", i), listed, false))
 		}
 	default:
 		if jsonvalue.String(result, "_meta", session.MetaRelatedTask, "taskId") != id {
-			s.fail(taskShape, s.subject()+" does not name its task under "+session.MetaRelatedTask+" in _meta")
+			o.fail(taskShape, o.subject()+" does not name its task under "+session.MetaRelatedTask+" in _meta")
 		}
-		w.checkTaskResult(s, w.tasks.find(id), result)
+		w.checkTaskResult(o, w.tasks.get(id), result)
 	}
 }
 
 // checkTaskState checks a task as a reply or a notification describes it.
-func (w *Watcher) checkTaskState(s observation, root string, state map[string]any) {
-	if !withTasks.has(s.revision) {
+func (w *Watcher) checkTaskState(o observation, root string, state map[string]any) {
+	if !withTasks.has(o.revision) {
 		return
 	}
-	s.checkShape(taskShape, shape.Task(s.revision, root, state, true))
-	w.checkStatusChange(s, state)
-	t := w.tasks.find(jsonvalue.String(state, "taskId"))
-	if t == nil || !s.revision.Modern() {
+	o.checkShape(taskShape, shape.Task(o.revision, root, state, true))
+	w.checkStatusChange(o, state)
+	t := w.tasks.get(jsonvalue.String(state, "taskId"))
+	if t == nil || !o.revision.Modern() {
 		return
 	}
 	if result := jsonvalue.Object(state, "result"); result != nil && state["status"] == session.Completed {
-		w.checkTaskResult(s, t, result)
+		w.checkTaskResult(o, t, result)
 	}
-	s.Request = t.call
-	s.checkInputRequests(jsonvalue.Object(state, "inputRequests"))
+	o.Request = t.call
+	o.checkInputRequests(jsonvalue.Object(state, "inputRequests"))
 }
 
-func (w *Watcher) checkStatusChange(s observation, state map[string]any) {
-	t, status := w.tasks.find(jsonvalue.String(state, "taskId")), jsonvalue.String(state, "status")
-	if t == nil || !s.applies(taskStatus) {
+func (w *Watcher) checkStatusChange(o observation, state map[string]any) {
+	t, status := w.tasks.get(jsonvalue.String(state, "taskId")), jsonvalue.String(state, "status")
+	if t == nil || !o.applies(taskStatus) {
 		return
 	}
 	switch {
 	case t.final == "" && session.IsFinal(status):
 		t.final = status
-		w.progress.finish(jsonvalue.Get(t.call.Params, "_meta", "progressToken"), s.Stream)
+		w.progress.finish(jsonvalue.Get(t.call.Params, "_meta", "progressToken"), o.Stream)
 	case t.final == "" || status == t.final:
-	case s.revision.Modern() && status == session.Failed && state["ttlMs"] != nil:
+	case o.revision.Modern() && status == session.Failed && state["ttlMs"] != nil:
 		// The extension lets a task be marked as failed once its time to live is over.
-	case session.IsFinal(status) || s.Request != nil && s.Request == t.laterPoll:
-		// Any other earlier status may just have been overtaken.
-		s.fail(taskStatus, "A task that was "+t.final+" became "+jsonvalue.Show(status))
+	case session.IsFinal(status) || o.Request != nil && o.Request == t.laterPoll:
+		// In any other message, a status that is not final may just have arrived late.
+		o.fail(taskStatus, "A task that was "+t.final+" became "+jsonvalue.Show(status))
 	}
 }
 
 // checkTaskResult checks a task's result as that of the call which made it.
-func (w *Watcher) checkTaskResult(s observation, t *task, result map[string]any) {
+func (w *Watcher) checkTaskResult(o observation, t *task, result map[string]any) {
 	if t != nil {
-		s.Request = t.call
-		s.checkShape(messageShape, shape.Result(s.revision, "tools/call", result))
-		w.checkToolResult(s, result)
+		o.Request = t.call
+		o.checkShape(messageShape, shape.Result(o.revision, "tools/call", result))
+		w.checkToolResult(o, result)
 	}
 }

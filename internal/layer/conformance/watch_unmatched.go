@@ -46,23 +46,23 @@ func (l *unmatchedLog) answered(r *wire.Request) {
 	}
 }
 
-func (l *unmatchedLog) add(s observation) {
-	if len(l.unmatched) < maxFindings && !s.watcher.sentInvalid {
-		l.unmatched = append(l.unmatched, unmatchedReply{s, l.inFlight, l.notified})
+func (l *unmatchedLog) add(o observation) {
+	if len(l.unmatched) < maxFindings && !o.watcher.sentInvalid {
+		l.unmatched = append(l.unmatched, unmatchedReply{o, l.inFlight, l.notified})
 	}
 }
 
 func (l *unmatchedLog) check() {
-	for _, s := range l.unmatched {
+	for _, o := range l.unmatched {
 		// What a missing id becomes depends on the server's language.
-		id := showField(s.Received.Fields, "id")
+		id := showField(o.Received.Fields, "id")
 		switch blank := slices.Contains([]string{"nothing", "null", "0", `""`, "-1"}, id); {
-		case s.unanswered != nil:
-			s.fail(idEcho, "A reply's id is not that of its request", "id: want "+jsonvalue.Show(s.unanswered.ID)+", got "+id)
-		case s.afterNotification && blank:
-			s.fail(notificationNoReply, "Server replied to a notification")
+		case o.unanswered != nil:
+			o.fail(idEcho, "A reply's id is not that of its request", "id: want "+jsonvalue.Show(o.unanswered.ID)+", got "+id)
+		case o.afterNotification && blank:
+			o.fail(notificationNoReply, "Server replied to a notification")
 		default:
-			s.checkEnvelope()
+			o.checkEnvelope()
 		}
 	}
 	l.unmatched = nil

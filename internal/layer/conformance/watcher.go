@@ -41,7 +41,7 @@ type Watcher struct {
 	inHandshake bool
 	// sentInvalid means that we have sent something that is not JSON-RPC.
 	sentInvalid bool
-	outputs     map[string]*output
+	tools       map[string]*listedTool
 	progress    progressLog
 	tasks       taskLog
 	unmatched   unmatchedLog
@@ -70,7 +70,7 @@ type violation struct {
 // NewWatcher returns a Watcher for the rules that hold in every test.
 func NewWatcher(transport session.Transport, schemas *schemacheck.Cache) *Watcher {
 	return &Watcher{
-		transport: transport, schemas: schemas, outputs: map[string]*output{}, applied: map[*rule]bool{},
+		transport: transport, schemas: schemas, tools: map[string]*listedTool{}, applied: map[*rule]bool{},
 		events: idSet{}, requests: idSet{}, elicitations: idSet{}, listens: idSet{}, filters: idSet{},
 	}
 }
@@ -81,10 +81,10 @@ func (w *Watcher) Drain() []finding.Finding {
 	defer w.mu.Unlock()
 	w.unmatched.check()
 	var findings []finding.Finding
-	for _, b := range w.violations {
+	for _, v := range w.violations {
 		// What came before the handshake ended belongs to the revision that it agreed on.
-		rev := cmp.Or(b.revision, w.revision)
-		f := b.rule.finding(cmp.Or(rev, revision.LastLegacy), b.severity, b.message, b.evidence).About(b.tool)
+		rev := cmp.Or(v.revision, w.revision)
+		f := v.rule.finding(cmp.Or(rev, revision.LastLegacy), v.severity, v.message, v.evidence).About(v.tool)
 		if rev == "" {
 			f.Revisions = nil
 		}
@@ -109,15 +109,16 @@ func (w *Watcher) Observe(e wire.Event) {
 	}
 	switch {
 	case e.Sent != nil:
-		w.sent(e)
+		w.noteSent(e)
 	case e.Received != nil:
-		w.received(observation{Event: e, watcher: w, revision: w.revision})
+		w.checkReceived(observation{Event: e, watcher: w, revision: w.revision})
 	case w.probing && e.Request != nil && (e.Request.Method != session.Discover || w.revision.Modern()):
-		w.responded(observation{Event: e, watcher: w, revision: cmp.Or(askedOn(e.Request), w.revision)})
+		w.checkResponse(observation{Event: e, watcher: w, revision: cmp.Or(askedOn(e.Request), w.revision)})
 	}
 }
 
-func (w *Watcher) sent(e wire.Event) {
+// noteSent keeps what the checks of later messages need to know of one of ours.
+func (w *Watcher) noteSent(e wire.Event) {
 	r := e.Request
 	if r == nil || r.ID != nil && !shape.IsID(r.ID) {
 		w.sentInvalid = w.sentInvalid || r != nil || !isAnswerOrBatch(e.Sent)
@@ -132,7 +133,7 @@ func (w *Watcher) sent(e wire.Event) {
 		clear(w.requests)
 		clear(w.events)
 	case session.ListenMethod:
-		w.listening(r.ID, jsonvalue.Object(r.Params, "notifications"))
+		w.noteSubscription(r.ID, jsonvalue.Object(r.Params, "notifications"))
 	case "notifications/initialized":
 		w.inHandshake = false
 	case "tasks/get":
@@ -177,31 +178,33 @@ type observation struct {
 }
 
 // applies reports whether a rule applies here, and notes that it was tried.
-func (s observation) applies(r *rule) bool {
-	applies := r.appliesTo(s.watcher.transport) && (r.revisions.has(s.revision) && s.revision != "" || r.revisions == span{})
-	if applies && s.watcher.probing {
-		s.watcher.applied[r] = true
+func (o observation) applies(r *rule) bool {
+	// Until the revision is known, only the rules of every revision apply.
+	inSpan := r.revisions == span{} || o.revision != "" && r.revisions.has(o.revision)
+	applies := inSpan && r.appliesTo(o.watcher.transport)
+	if applies && o.watcher.probing {
+		o.watcher.applied[r] = true
 	}
 	return applies
 }
 
-func (s observation) fail(r *rule, message string, evidence ...string) {
-	s.report(r, r.severity, message, evidence...)
+func (o observation) fail(r *rule, message string, evidence ...string) {
+	o.report(r, r.severity, message, evidence...)
 }
 
 // report folds repeats of one fault into one finding.
-func (s observation) report(r *rule, severity finding.Severity, message string, evidence ...string) {
-	w := s.watcher
-	if s.Received != nil {
-		evidence = append(evidence, "received: "+s.Received.Excerpt())
+func (o observation) report(r *rule, severity finding.Severity, message string, evidence ...string) {
+	w := o.watcher
+	if o.Received != nil {
+		evidence = append(evidence, "received: "+o.Received.Excerpt())
 	}
-	tool := s.tool
-	if s.Request != nil && s.Request.Method == "tools/call" {
-		tool = jsonvalue.String(s.Request.Params, "name")
+	tool := o.tool
+	if o.Request != nil && o.Request.Method == "tools/call" {
+		tool = jsonvalue.String(o.Request.Params, "name")
 	}
-	i := slices.IndexFunc(w.violations, func(b violation) bool { return b.rule == r && b.message == message && b.severity == severity })
+	i := slices.IndexFunc(w.violations, func(v violation) bool { return v.rule == r && v.message == message && v.severity == severity })
 	if i < 0 && len(w.violations) < maxFindings {
-		w.violations = append(w.violations, violation{r, s.revision, severity, message, tool, evidence})
+		w.violations = append(w.violations, violation{r, o.revision, severity, message, tool, evidence})
 	}
 	// Keep several lines, as they help to find what prints them.
 	if i >= 0 && r == stdoutClean && len(w.violations[i].evidence) < maxEvidence && !slices.Contains(w.violations[i].evidence, evidence[0]) {
@@ -210,12 +213,12 @@ func (s observation) report(r *rule, severity finding.Severity, message string, 
 }
 
 // subject names a message for the start of a sentence.
-func (s observation) subject() string {
-	switch method := s.Received.Method(); {
-	case s.Request != nil && s.Request.Method == "tools/call":
-		return "The result of tool " + jsonvalue.String(s.Request.Params, "name")
-	case s.Request != nil:
-		return "The reply to " + s.Request.Method
+func (o observation) subject() string {
+	switch method := o.Received.Method(); {
+	case o.Request != nil && o.Request.Method == "tools/call":
+		return "The result of tool " + jsonvalue.String(o.Request.Params, "name")
+	case o.Request != nil:
+		return "The reply to " + o.Request.Method
 	case method != "":
 		return "The server's " + printable.Clip(method, 100)
 	default:

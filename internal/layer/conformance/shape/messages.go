@@ -2,27 +2,23 @@ package shape
 
 import "sync"
 
-// LogLevels lists the levels of a log message, mildest first.
-func LogLevels() []string {
-	return []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
-}
-
-var serverMessages = sync.OnceValue(func() map[string]kind {
+var serverMessages = sync.OnceValue(func() map[string]validator {
 	subscription := object(may("io.modelcontextprotocol/subscriptionId", id).since(modern))
-	notice := func(fields ...field) kind {
+	notice := func(fields ...field) validator {
 		return object(must("params", object(append(fields, may("_meta", subscription).since(november2025))...)))
 	}
 	bare := object(may("params", object(may("_meta", subscription))))
+	level := oneOf("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
 	filter := object(may("toolsListChanged", boolean), may("promptsListChanged", boolean),
 		may("resourcesListChanged", boolean), may("resourceSubscriptions", arrayOf(text)))
 
-	return map[string]kind{
+	return map[string]validator{
 		"notifications/tools/list_changed":         bare,
 		"notifications/prompts/list_changed":       bare,
 		"notifications/resources/list_changed":     bare,
 		"notifications/resources/updated":          notice(must("uri", text)),
 		"notifications/subscriptions/acknowledged": notice(must("notifications", filter)),
-		"notifications/message":                    notice(must("level", oneOf(LogLevels()...)), must("data", anything), may("logger", text)),
+		"notifications/message":                    notice(must("level", level), must("data", anything), may("logger", text)),
 		"notifications/progress": notice(must("progressToken", id), must("progress", number), may("total", number),
 			may("message", text).since(march2025)),
 		// Only in 2025-11-25 can a cancellation name a task in place of a request.
@@ -36,7 +32,7 @@ var serverMessages = sync.OnceValue(func() map[string]kind {
 	}
 })
 
-func sampling() kind {
+func sampling() validator {
 	block := tagged("type", append(mediaBlocks(),
 		variant{"tool_use", object(must("id", text), must("name", text), must("input", anyObject), meta()), november2025},
 		variant{"tool_result", object(must("toolUseId", text), must("content", arrayOf(contentBlock())), may("isError", boolean), meta(),
@@ -53,7 +49,7 @@ func sampling() kind {
 	)
 }
 
-func elicitation() kind {
+func elicitation() validator {
 	form := object(must("message", text), may("mode", oneOf("form")).since(november2025), must("requestedSchema", object(
 		must("type", oneOf("object")), must("properties", mapOf(formField())), may("required", arrayOf(text)),
 		may("$schema", text).since(november2025),
@@ -63,11 +59,11 @@ func elicitation() kind {
 }
 
 // formField is what a form may ask for: a string, number, boolean or choice.
-func formField() kind {
-	of := func(types kind, fields ...field) kind {
+func formField() validator {
+	of := func(types validator, fields ...field) validator {
 		return object(append(fields, must("type", types), may("title", text), may("description", text))...)
 	}
-	preset := func(k kind) field { return may("default", k).since(november2025) }
+	preset := func(validate validator) field { return may("default", validate).since(november2025) }
 	options := arrayOf(object(must("const", text), must("title", text)))
 	items := either(object(must("type", oneOf("string")), must("enum", arrayOf(text))), object(must("anyOf", options)))
 	return either(

@@ -16,11 +16,11 @@ const (
 
 // resultType, the cache hints and the root type of inputSchema are left to
 // the rules that are about them.
-var results = sync.OnceValue(func() map[string]kind {
-	list := func(name string, item kind) kind {
+var results = sync.OnceValue(func() map[string]validator {
+	list := func(name string, item validator) validator {
 		return object(resultMeta(), must(name, arrayOf(item)), may("nextCursor", cursor))
 	}
-	return map[string]kind{
+	return map[string]validator{
 		"initialize": object(resultMeta(), must("protocolVersion", text), must("capabilities", capabilities()),
 			must("serverInfo", implementation()), may("instructions", text)),
 		"server/discover": object(resultMeta(), must("supportedVersions", arrayOf(text)), must("capabilities", capabilities()),
@@ -39,15 +39,15 @@ var results = sync.OnceValue(func() map[string]kind {
 	}
 })
 
-var inputRequired = sync.OnceValue(func() kind {
+var inputRequired = sync.OnceValue(func() validator {
 	return object(resultMeta(), may("inputRequests", inputRequests()), may("requestState", text))
 })
 
-var inputRequests = sync.OnceValue(func() kind {
+var inputRequests = sync.OnceValue(func() validator {
 	requests := serverMessages()
-	request := tagged("method", variant{tag: "roots/list", kind: requests["roots/list"]},
-		variant{tag: "sampling/createMessage", kind: requests["sampling/createMessage"]},
-		variant{tag: "elicitation/create", kind: requests["elicitation/create"]})
+	request := tagged("method", variant{tag: "roots/list", validator: requests["roots/list"]},
+		variant{tag: "sampling/createMessage", validator: requests["sampling/createMessage"]},
+		variant{tag: "elicitation/create", validator: requests["elicitation/create"]})
 	return mapOf(request)
 })
 
@@ -55,9 +55,9 @@ func resultMeta() field {
 	return may("_meta", object(may("io.modelcontextprotocol/serverInfo", implementation()).since(modern)))
 }
 
-func meta() field  { return may("_meta", anyObject).since(june2025) }
-func title() field { return may("title", text).since(june2025) }
-func role() kind   { return oneOf("user", "assistant") }
+func meta() field     { return may("_meta", anyObject).since(june2025) }
+func title() field    { return may("title", text).since(june2025) }
+func role() validator { return oneOf("user", "assistant") }
 
 func cursor(c *checker, value any) {
 	if value == nil {
@@ -80,12 +80,12 @@ func icons() field {
 	return may("icons", arrayOf(icon)).since(november2025)
 }
 
-func implementation() kind {
+func implementation() validator {
 	return object(must("name", text), must("version", text), title(), icons(),
 		may("description", text).since(november2025), may("websiteUrl", text).since(november2025))
 }
 
-func capabilities() kind {
+func capabilities() validator {
 	changes := may("listChanged", boolean)
 	tasks := object(may("cancel", anyObject), may("list", anyObject), may("requests", object(may("tools", object(may("call", anyObject))))))
 	return object(
@@ -95,7 +95,7 @@ func capabilities() kind {
 	)
 }
 
-func tool() kind {
+func tool() validator {
 	// true and false are legal JSON Schema, whatever some hosts make of them.
 	property := either(anyObject, boolean)
 	schema := []field{
@@ -117,12 +117,12 @@ func tool() kind {
 	)
 }
 
-func prompt() kind {
+func prompt() validator {
 	argument := object(must("name", text), title(), may("description", text), may("required", boolean))
 	return object(must("name", text), title(), may("description", text), may("arguments", arrayOf(argument)), meta(), icons())
 }
 
-func resource(own ...field) kind {
+func resource(own ...field) validator {
 	return object(append(own, must("name", text), title(), may("description", text), may("mimeType", text), annotations(), meta(), icons())...)
 }
 
@@ -130,8 +130,8 @@ func annotations() field {
 	return may("annotations", object(may("audience", arrayOf(role())), may("priority", fraction), may("lastModified", text).since(june2025)))
 }
 
-func resourceContents() kind {
-	with := func(body string) kind {
+func resourceContents() validator {
+	with := func(body string) validator {
 		return object(must("uri", text), must(body, text), may("mimeType", text), meta())
 	}
 	return either(with("text"), with("blob"))
@@ -141,15 +141,15 @@ func resourceContents() kind {
 func mediaBlocks() []variant {
 	binary := object(must("data", text), must("mimeType", text), annotations(), meta())
 	return []variant{
-		{tag: "text", kind: object(must("text", text), annotations(), meta())},
-		{tag: "image", kind: binary},
-		{tag: "audio", kind: binary, first: march2025},
+		{tag: "text", validator: object(must("text", text), annotations(), meta())},
+		{tag: "image", validator: binary},
+		{tag: "audio", validator: binary, first: march2025},
 	}
 }
 
-func contentBlock() kind {
+func contentBlock() validator {
 	return tagged("type", append(mediaBlocks(),
-		variant{tag: "resource", kind: object(must("resource", resourceContents()), annotations(), meta())},
-		variant{tag: "resource_link", kind: resource(must("uri", text), may("size", integer)), first: june2025},
+		variant{tag: "resource", validator: object(must("resource", resourceContents()), annotations(), meta())},
+		variant{tag: "resource_link", validator: resource(must("uri", text), may("size", integer)), first: june2025},
 	)...)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
 
-// maxProblems keeps a long list with one fault in every item from costing more than a short one.
+// maxProblems limits the work on a long list that has a fault in every item.
 const maxProblems = 20
 
 // A Problem is one place where a message departs from its shape.
@@ -28,34 +28,34 @@ func (p Problem) String() string { return p.Path + ": " + p.Message }
 
 // Result checks the result of a request.
 func Result(r revision.Revision, method string, result map[string]any) []Problem {
-	k := results()[method]
+	validate := results()[method]
 	if r.Modern() && result["resultType"] == "input_required" {
-		k = inputRequired()
+		validate = inputRequired()
 	}
-	if k == nil {
-		k = object(resultMeta())
+	if validate == nil {
+		validate = object(resultMeta())
 	}
-	return check(r, "result", k, result)
+	return check(r, "result", validate, result)
 }
 
 // Params checks a notification or request of the server's, given whole. One
 // with an unknown method has no shape to break.
 func Params(r revision.Revision, method string, message map[string]any) []Problem {
-	if k := serverMessages()[method]; k != nil {
-		return check(r, "", k, message)
+	if validate := serverMessages()[method]; validate != nil {
+		return check(r, "", validate, message)
 	}
 	return nil
 }
 
-func check(r revision.Revision, root string, k kind, value any) []Problem {
+func check(r revision.Revision, root string, validate validator, value any) []Problem {
 	const usualDepth = 4
 	c := checker{revision: r, root: root, path: make([]segment, 0, usualDepth)}
-	k(&c, value)
+	validate(&c, value)
 	return c.problems
 }
 
-// A kind checks one value.
-type kind func(c *checker, value any)
+// A validator checks one value, and reports its problems to the checker.
+type validator func(c *checker, value any)
 
 type checker struct {
 	revision revision.Revision
@@ -70,9 +70,9 @@ type segment struct {
 	index int
 }
 
-func (c *checker) at(s segment, k kind, value any) {
+func (c *checker) at(s segment, validate validator, value any) {
 	c.path = append(c.path, s)
-	k(c, value)
+	validate(c, value)
 	c.path = c.path[:len(c.path)-1]
 }
 
@@ -97,7 +97,7 @@ func (c *checker) want(what string, got any) {
 	c.report(false, "want %s, got %s", what, jsonvalue.Show(got))
 }
 
-func is[T any](what string) kind {
+func is[T any](what string) validator {
 	return func(c *checker, value any) {
 		if _, ok := value.(T); !ok {
 			c.want(what, value)
@@ -139,7 +139,7 @@ func fraction(c *checker, value any) {
 	}
 }
 
-func oneOf(words ...string) kind {
+func oneOf(words ...string) validator {
 	return func(c *checker, value any) {
 		if word, _ := value.(string); !slices.Contains(words, word) {
 			c.want(printable.List(words, "or"), value)
@@ -147,7 +147,7 @@ func oneOf(words ...string) kind {
 	}
 }
 
-func arrayOf(element kind) kind {
+func arrayOf(element validator) validator {
 	return func(c *checker, value any) {
 		array, ok := value.([]any)
 		if !ok {
@@ -159,7 +159,7 @@ func arrayOf(element kind) kind {
 	}
 }
 
-func mapOf(element kind) kind {
+func mapOf(element validator) validator {
 	return func(c *checker, value any) {
 		anyObject(c, value)
 		fields := jsonvalue.Object(value)
@@ -172,18 +172,18 @@ func mapOf(element kind) kind {
 // A field is a member of an object, from one revision up to another.
 type field struct {
 	name        string
-	kind        kind
+	validator   validator
 	required    bool
 	first, last revision.Revision
 }
 
-func must(name string, k kind) field { return field{name, k, true, "", revision.Latest} }
-func may(name string, k kind) field  { return field{name, k, false, "", revision.Latest} }
+func must(name string, v validator) field { return field{name, v, true, "", revision.Latest} }
+func may(name string, v validator) field  { return field{name, v, false, "", revision.Latest} }
 
 func (f field) since(r revision.Revision) field { f.first = r; return f }
 func (f field) until(r revision.Revision) field { f.last = r; return f }
 
-func object(fields ...field) kind {
+func object(fields ...field) validator {
 	return func(c *checker, value any) {
 		members, ok := value.(map[string]any)
 		if !ok {
@@ -194,7 +194,7 @@ func object(fields ...field) kind {
 			switch member, present := members[f.name]; {
 			case c.revision < f.first || c.revision > f.last:
 			case present:
-				c.at(key(f.name), f.kind, member)
+				c.at(key(f.name), f.validator, member)
 			case f.required:
 				c.at(key(f.name), missing, nil)
 			}
@@ -204,8 +204,8 @@ func object(fields ...field) kind {
 
 func missing(c *checker, _ any) { c.report(false, "missing; it is required") }
 
-// either passes if one alternative does, and else reports the nearest.
-func either(alternatives ...kind) kind {
+// either passes if one alternative does, and else reports the one with the fewest problems.
+func either(alternatives ...validator) validator {
 	return func(c *checker, value any) {
 		before := c.problems
 		var nearest []Problem
@@ -223,26 +223,26 @@ func either(alternatives ...kind) kind {
 	}
 }
 
-// fromNovember2025 is k on that revision and later, and nothing at all before.
-func fromNovember2025(k kind) kind {
+// fromNovember2025 marks a form that is a problem on the revisions before 2025-11-25.
+func fromNovember2025(validate validator) validator {
 	return func(c *checker, value any) {
 		if c.revision < november2025 {
 			c.report(false, "this form does not exist before %s", november2025)
 		}
-		k(c, value)
+		validate(c, value)
 	}
 }
 
 // A variant is one value of a member such as type.
 type variant struct {
-	tag   string
-	kind  kind
-	first revision.Revision
+	tag       string
+	validator validator
+	first     revision.Revision
 }
 
 // tagged picks a variant by one member. In the first two revisions, keeping to the
 // negotiated one is only a SHOULD, so a later revision's variant is mild there.
-func tagged(member string, variants ...variant) kind {
+func tagged(member string, variants ...variant) validator {
 	return func(c *checker, value any) {
 		if _, ok := value.(map[string]any); !ok {
 			c.want("an object", value)
@@ -251,11 +251,11 @@ func tagged(member string, variants ...variant) kind {
 		tag := jsonvalue.Get(value, member)
 		var known []string
 		for _, v := range variants {
-			if v.tag == tag && c.revision < v.first {
-				c.report(c.revision < revision.V20250618, "the %s %s does not exist before %s", member, v.tag, v.first)
-			}
 			if v.tag == tag {
-				v.kind(c, value)
+				if c.revision < v.first {
+					c.report(c.revision < june2025, "the %s %s does not exist before %s", member, v.tag, v.first)
+				}
+				v.validator(c, value)
 				return
 			}
 			if c.revision >= v.first {

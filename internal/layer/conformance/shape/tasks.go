@@ -7,8 +7,8 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
 )
 
-// Task checks a task that stands at root. A modern one that is detailed must also
-// hold what goes with its status.
+// Task checks a task, whose path in its message is root. With detailed, a modern task
+// must also hold the result, error or questions that go with its status.
 func Task(r revision.Revision, root string, task any, detailed bool) []Problem {
 	fields := []field{
 		must("taskId", text), must("status", oneOf("working", "input_required", "completed", "failed", "cancelled")),
@@ -29,10 +29,10 @@ func Task(r revision.Revision, root string, task any, detailed bool) []Problem {
 	return check(r, root, object(fields...), task)
 }
 
-func orNull(k kind) kind {
+func orNull(validate validator) validator {
 	return func(c *checker, value any) {
 		if value != nil {
-			k(c, value)
+			validate(c, value)
 		}
 	}
 }
