@@ -102,6 +102,18 @@ func (p *probe) items(list session.List) []catalog.Item {
 	return l.Items
 }
 
+// itemsIfAny is items for a rule that also checks other things, and so is not skipped
+// if the list is undeclared or empty.
+func (p *probe) itemsIfAny(list session.List) []catalog.Item {
+	if !p.session.Identity.Declares(list.Capability) {
+		return nil
+	}
+	if l := p.list(list); l.complete() {
+		return l.Items
+	}
+	return p.items(list)
+}
+
 // unlisted lengthens a made-up name until the list does not have it.
 func (p *probe) unlisted(list session.List, name string) string {
 	for names := catalog.Names(p.list(list).Items); slices.Contains(names, name); {

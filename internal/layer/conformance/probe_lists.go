@@ -159,11 +159,10 @@ var capabilityDeclared = &rule{
 
 // checkCompletionsDeclared asks a server that declares no completions to complete a prompt's argument.
 func (p *probe) checkCompletionsDeclared() {
-	identity := p.session.Identity
-	if p.revision < revision.V20250326 || identity.Declares("completions") || !identity.Declares("prompts") || p.ignoresRequests || p.maybeDead {
+	if p.revision < revision.V20250326 || p.session.Identity.Declares("completions") || p.ignoresRequests || p.maybeDead {
 		return
 	}
-	for _, prompt := range p.items(session.Prompts) {
+	for _, prompt := range p.itemsIfAny(session.Prompts) {
 		if arguments := jsonvalue.Array(prompt["arguments"]); len(arguments) > 0 {
 			params := promptCompletion(prompt.Name(), jsonvalue.String(arguments[0], "name"))
 			a := p.exchangeWithin(p.session.Request("completion/complete", params), p.scaled(quietTime))

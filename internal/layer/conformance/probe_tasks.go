@@ -15,7 +15,7 @@ var taskCapability = &rule{
 			p.checkExtensionRequired()
 			return
 		}
-		for _, tool := range p.items(session.Tools) {
+		for _, tool := range p.itemsIfAny(session.Tools) {
 			if tool.Text("execution", "taskSupport") == "required" && !p.session.HasTasks() {
 				// FastMCP lists the field on every revision, but has tasks only as the extension.
 				p.report(noteIf(p.run.newest.Modern(), should), "Tool "+tool.Name()+" requires a task, but the server does not declare tasks.requests.tools.call")

@@ -166,6 +166,26 @@ func TestWhatCannotBeDecidedIsNeitherPassedNorFailed(t *testing.T) {
 	}
 }
 
+func TestAnEmptyListDoesNotHideThatARuleWasChecked(t *testing.T) {
+	t.Parallel()
+	s := script{
+		Revisions:    []string{revD},
+		Capabilities: object{"tools": object{}, "prompts": object{}, "tasks": object{"list": object{}}},
+		Rules: rules{
+			{Method: "tools/list", Result: object{"tools": []any{}}},
+			{Method: "prompts/list", Result: object{"prompts": []any{}}},
+			{Method: "resources/list", Result: object{"resources": []any{}}},
+			{Method: "tasks/list", Result: object{"tasks": []any{}}},
+		},
+	}
+	result := runSuite(t, conformanceSuite, streamable(t, s))
+	for _, id := range []string{"protocol.capability-declared", "protocol.task-capability"} {
+		if check := checkOf(result, id); check.Outcome != finding.Held {
+			t.Errorf("%+v:%s", check, listing(result))
+		}
+	}
+}
+
 func TestChecksGoOnAfterAProbeKillsTheServer(t *testing.T) {
 	t.Parallel()
 	s := withFeatures(script{Revisions: []string{revD}, Rules: rules{{Method: "mcpspec/no-such-method", Stderr: "KeyError", Exit: new(1)}}})
