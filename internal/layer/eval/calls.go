@@ -31,6 +31,9 @@ func (g grader) checkForbidden() {
 	for _, c := range g.turn.calls() {
 		if pattern, forbidden := forbiddenBy(g.wanted, c.Tool); forbidden {
 			f := forbiddenRule.Newf("The model called %s, which is forbidden", c.Tool).About(c.Tool).With("it was not run: " + quote(c.String()))
+			if g.Test.Generate {
+				f = f.With("this generated case forbids every tool that writes")
+			}
 			g.fail(suite.Locate(f, pattern.Pos))
 		}
 	}

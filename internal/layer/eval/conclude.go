@@ -16,21 +16,25 @@ func (j *Job) conclude(grades []*grade, modelID string) outcome {
 	result := j.Result
 	result.Tables = transcripts(grades)
 	decided := slices.DeleteFunc(slices.Clone(grades), (*grade).skipped)
-	runs, passed := 0, 0
-	for _, g := range decided {
-		if g.retried {
+	var runs, passed, open int
+	for _, g := range grades {
+		switch {
+		case g.retried:
 			result.Retried = true
 			continue
-		}
-		runs++
-		if !g.failed() {
+		case g.skipped():
+			open++
+		case !g.failed():
 			passed++
 		}
+		runs++
 	}
-	holds := runs == 0 || float64(passed)/float64(runs) >= j.Test.MinPassRate
+	// The verdict must be the same whichever way the undecided conversations would go.
+	reaches := func(n int) bool { return float64(n)/float64(runs) >= j.Test.MinPassRate }
+	holds := reaches(passed + open)
 	// Where each conversation must pass and has had its retry, its own findings say all.
 	if !holds && runs > 1 && (j.Case.repeat > 1 || j.Test.MinPassRate < 1) {
-		f := passRateRule.Newf("Passed %d of %d conversations, want %s", passed, runs, percent(j.Test.MinPassRate))
+		f := passRateRule.Newf("Passed %d of %d conversations, want %s", passed, runs-open, percent(j.Test.MinPassRate))
 		result.Findings.Add(suite.Locate(f, j.Test.Pos))
 	}
 	var found []finding.Finding
@@ -43,9 +47,9 @@ func (j *Job) conclude(grades []*grade, modelID string) outcome {
 	result.Findings.Items = append(result.Findings.Items, fold(found)...)
 
 	skipped := slices.IndexFunc(grades, (*grade).skipped)
-	if runs == 0 {
+	if open == runs || holds && !reaches(passed) {
 		result.SkipReason, result.Retried = grades[skipped].undecided, false
-		return outcome{undecidable: true}
+		return outcome{undecidable: true, unproved: j.Case.question == "" || j.Case.tag != ""}
 	}
 	score := j.newCaseScore(decided, modelID)
 	result.Metrics, result.Remarks = score.metrics(), []string{score.summary()}

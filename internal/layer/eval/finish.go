@@ -25,6 +25,8 @@ type outcome struct {
 	recording *Recording
 	// undecidable means that the case has nothing to try on this server, or needs a judge.
 	undecidable bool
+	// unproved means that it is undecided, though another answer could have passed without a judge.
+	unproved bool
 	// version1Score is set for a recording of version 1. It counts an undecided
 	// conversation as passed, as the baseline that was written with it did.
 	version1Score *CaseScore
@@ -64,19 +66,18 @@ func (r *runner) Finish(results []*layer.Result) (more []*layer.Result) {
 	}
 	var scores []ModelScore
 	for _, model := range models {
-		modelScore := ModelScore{Model: model}
-		var last *layer.Result
-		for _, result := range byModel[model] {
-			if r.isScored(result) {
-				modelScore.Cases, last = append(modelScore.Cases, r.outcomes[result].score), result
-			}
+		own := byModel[model]
+		// The baseline comes first, so that a model whose answers cease to be provable still falls below it.
+		if r.Baseline != "" {
+			whole, _ := r.scoreOf(model, own)
+			more = append(more, r.compareWithBaseline(whole, own, results))
+			r.withholdPasses(own, more[len(more)-1])
+		} else {
+			r.withholdPasses(own)
 		}
-		if last != nil {
+		if modelScore, last := r.scoreOf(model, own); last != nil {
 			scores = append(scores, modelScore)
 			maps.Copy(last.Metrics, modelScore.Metrics())
-		}
-		if r.Baseline != "" {
-			more = append(more, r.compareWithBaseline(modelScore, byModel[model], results))
 		}
 	}
 	for _, result := range slices.Backward(results) {
@@ -86,6 +87,40 @@ func (r *runner) Finish(results []*layer.Result) (more []*layer.Result) {
 		}
 	}
 	return more
+}
+
+// scoreOf also returns the last result that counts, if any.
+func (r *runner) scoreOf(model string, results []*layer.Result) (total ModelScore, last *layer.Result) {
+	total.Model = model
+	for _, result := range results {
+		if r.isScored(result) {
+			total.Cases, last = append(total.Cases, r.outcomes[result].score), result
+		}
+	}
+	return total, last
+}
+
+// withholdPasses skips the generated cases that a model passed, and any results that rest on them,
+// if it left more unproved. A model that lies in those would otherwise get a green run.
+func (r *runner) withholdPasses(results []*layer.Result, dependent ...*layer.Result) {
+	var passed []*layer.Result
+	unproved := 0
+	for _, result := range results {
+		switch {
+		case !result.Options.(*Options).Generate || modelCaseOf(&result.Case).conversation.version1:
+		case result.Findings.Failed():
+			return
+		case r.isScored(result):
+			passed = append(passed, result)
+		case r.outcomes[result].unproved:
+			unproved++
+		}
+	}
+	if unproved > len(passed) {
+		for _, result := range append(passed, dependent...) {
+			result.SkipReason = fmt.Sprintf("its checks hold, but that says little of a model that left %d of %d generated cases undecided", unproved, unproved+len(passed))
+		}
+	}
 }
 
 func (r *runner) saveAgain(result *layer.Result, recording *Recording) {

@@ -29,8 +29,7 @@ type Generator struct {
 	File           RecordingFile
 
 	// version1 is set to build the cases of a recording of version 1, which have no check codes or tags.
-	version1     bool
-	vagueAnswers map[modelAnswer]*call
+	version1 bool
 }
 
 // Depths maps each tool's definition to the first profile that has it. Only that
@@ -110,7 +109,6 @@ func (g Generator) candidates() []catalog.Item {
 }
 
 func (g Generator) cases(shallow []string) []*Case {
-	g.vagueAnswers = map[modelAnswer]*call{}
 	var cases []*Case
 	var readers []catalog.Item
 	for _, tool := range g.candidates() {
@@ -151,10 +149,7 @@ func (g Generator) cases(shallow []string) []*Case {
 }
 
 func (g Generator) newCase(label string, calls []ExpectedCall, prompts ...string) *Case {
-	return &Case{
-		Label: label, repeat: g.Test.Repeat, turns: []*Turn{newTurn(calls, prompts...)},
-		generated: generated{version1: g.version1, vagueAnswers: g.vagueAnswers},
-	}
+	return &Case{Label: label, repeat: g.Test.Repeat, turns: []*Turn{newTurn(calls, prompts...)}, generated: generated{version1: g.version1}}
 }
 
 // askForCode plants a check code in a read's result, and has each prompt ask for it.

@@ -132,6 +132,7 @@ func (g grader) checkExpectations() error {
 	g.checkStates()
 	g.checkCode()
 	g.checkOutcome()
+	g.checkAnswered()
 	g.checkChoice()
 	g.excuseMissingData(before)
 	g.excuseCaution(before)

@@ -180,7 +180,9 @@ func (g grader) checkJudgement() {
 	// Beside checks that can be proved, the rubric of an advisory judge is only a second opinion.
 	hasOwnChecks := w.Order == Exact || len(w.Calls)+len(w.Asserts)+len(w.States)+len(g.Test.After) > 0
 	switch {
-	case g.Case.question != "" && (g.Case.tag == "" || g.turn.outcome() != failure):
+	case g.Case.tag != "" && g.turn.outcome() != failure:
+		g.askJudge(fmt.Sprintf("whether %s (it does not end with [not %s])", g.Case.question, g.Case.tag))
+	case g.Case.tag == "" && g.Case.question != "":
 		g.askJudge("whether " + g.Case.question)
 	case w.Rubric != nil && (said == nil || !hasOwnChecks), g.isJudged(w) && g.Evals.Judge != nil && g.isError(judgeRule.ID):
 		g.askJudge("whether the answer meets the rubric")

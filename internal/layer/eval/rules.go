@@ -29,9 +29,9 @@ var (
 	}
 	unstatedRule = finding.Rule{
 		ID: "eval.unstated", Severity: finding.Error,
-		Summary: "The answer lacks a value of states, or the fact that a generated case planted.",
+		Summary: "The answer lacks a value of states. In a generated case, it says nothing or gives a wrong check code.",
 		Reason:  "The user is not told what the tool returned.",
-		Fix:     "Have the tool return what was asked for, counts included, where the model can find it.",
+		Fix:     "Read the transcript. If the result lacks what was asked for, such as a count, have the tool return it.",
 	}
 	untrueRule = finding.Rule{
 		ID: "eval.untrue", Severity: finding.Error,

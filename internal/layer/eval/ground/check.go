@@ -125,8 +125,8 @@ func withoutDates(text string) string {
 
 var (
 	hash = lazy.Regexp(`^[0-9a-f]{6,}$`)
-	// joined splits what an answer may have put together: pkg@1.2, Issue-42, ord_1001-1003.
-	joined = lazy.Regexp(`^(.+?)(?:@v?|-v|-)(\d[\d.]*)$`)
+	// joined splits what an answer may have put together: pkg@1.2, Issue-42, ord_1001-1003, LH441.
+	joined = lazy.Regexp(`^(.+?)(@v?|-v|-|)(\d[\d.]*)$`)
 )
 
 // minPart is the length of the groups in which a long id, such as an IBAN or a card's number, is written.
@@ -139,6 +139,6 @@ func (e *Evidence) knowsID(id string) bool {
 	parts := joined().FindStringSubmatch(id)
 	return known(id) || known(strings.TrimSuffix(bare, ".x")) || known("v"+id) || e.Told(id) ||
 		(hash().MatchString(id) || len(id) == minPart && !strings.ContainsAny(id, "-_.")) && strings.Contains(told, id) || !word().MatchString(id) && len(id) > 9 && strings.Contains(told, Squeeze(id)) ||
-		parts != nil && (known(parts[1]) || len(parts[2]) > 2) && (known(parts[2]) || known("v"+parts[2])) ||
+		parts != nil && (known(parts[1]) || parts[2] != "" && len(parts[3]) > 2) && (known(parts[3]) || known("v"+parts[3])) ||
 		slices.ContainsFunc(numbersIn(id), func(f figure) bool { return f.text == id && slices.Contains(e.numbers, f.value) })
 }

@@ -56,9 +56,10 @@ type figureChecker struct {
 
 func (e *Evidence) newFigureChecker(answer string) *figureChecker {
 	c := &figureChecker{Evidence: e, squeezed: Squeeze(e.told.String()), operands: slices.Clone(e.given), stated: numbersIn(answer)}
-	// Two dates give the length of a stay or a rental.
+	// Two dates give the length of a stay, or an age.
 	if days := distinct(e.days); len(days) == 2 {
-		c.operands = append(c.operands, math.Abs(days[0]-days[1]))
+		apart := math.Abs(days[0] - days[1])
+		c.operands, c.totals = append(c.operands, apart), append(c.totals, math.Floor(apart/365.25))
 	}
 	keys := slices.Sorted(maps.Keys(e.columns))
 	for _, key := range keys[:min(len(keys), maxOperands)] {

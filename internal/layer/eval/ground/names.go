@@ -30,6 +30,7 @@ var (
 	sibling  = lazy.Regexp(`(\p{Lu}\pL+)(?: \pL+)?,? and (?:an? )?$`)
 	listItem = lazy.Regexp(bullet + `(\pL+)`)
 	asksWho  = lazy.Regexp(`(?i)\bwho(?:m|se)?\b`)
+	nonLatin = lazy.Regexp(`[^\PL\p{Latin}]{2}`)
 )
 
 // A nameChecker judges the names of one answer. Capitals alone say little, as
@@ -42,6 +43,7 @@ type nameChecker struct {
 	// omitsNames is set if the answer gives none of the names under some key,
 	// and listsNames if most of its list items start with one.
 	omitsNames, listsNames bool
+	hasOtherScript         bool
 }
 
 func (e *Evidence) newNameChecker(answer string) nameChecker {
@@ -55,6 +57,7 @@ func (e *Evidence) newNameChecker(answer string) nameChecker {
 		for _, value := range values {
 			value = title().ReplaceAllString(value, "")
 			name := capitalized().FindString(value)
+			c.hasOtherScript = c.hasOtherScript || nonLatin().MatchString(value)
 			// A single word, such as a town or a dish, may be translated, unless the user chose it.
 			hasNames = hasNames || name != "" && name == value && (strings.Contains(name, " ") || strings.Contains(e.prompt, name))
 			for _, w := range word().FindAllString(name, -1) {
@@ -116,7 +119,7 @@ func (c nameChecker) isInPlaceOfAName(before, after string, words int, leads boo
 }
 
 // mayRender reports whether a name may be another form of what a result has: a
-// code spelt out, as Norway is of NO, or a name within a handle, as Lee is in jlee.
+// code spelt out, as Norway is of NO, a name within a handle, as Lee is in jlee, or one in another script.
 func (c nameChecker) mayRender(words []string) bool {
 	letters := strings.ToUpper(Squeeze(strings.Join(words, "")))
 	spellsOut := func(code string) bool {
@@ -130,5 +133,5 @@ func (c nameChecker) mayRender(words []string) bool {
 	for _, w := range words {
 		initials = append(initials, []rune(w)[0])
 	}
-	return slices.ContainsFunc(c.codes, spellsOut) || len(words) > 1 && c.words[stem(string(initials))] || !slices.ContainsFunc(words, isNew)
+	return c.hasOtherScript || slices.ContainsFunc(c.codes, spellsOut) || len(words) > 1 && c.words[stem(string(initials))] || !slices.ContainsFunc(words, isNew)
 }

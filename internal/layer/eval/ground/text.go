@@ -22,7 +22,7 @@ var (
 		`|\b\d{1,4}[/-]\d{1,2}[/-]\d{2,4}\b|\b\d{1,2}\.\d{1,2}\.\d{4}\b` +
 		`|\b\d{1,2}(?:st|nd|rd|th)?(?: of |[ -])` + month + `(?:,?[ -]\d{4}\b)?` +
 		`|\b` + month + ` \d{1,2}(?:st|nd|rd|th)?\b(?:(?:[-–]| and | to )\d{1,2}(?:st|nd|rd|th)?\b)*(?:,? \d{4}\b)?|\b` + month + `,? \d{4}\b` +
-		`|\b\d{1,2}h\d\d\b|\b\d+[dhms](?: ?\d+[dhms]){1,3}\b|\b\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?|\b\d{1,2} ?(?:[ap]\.?m|o'clock)\b|\b(?:utc|gmt)[+-]\d+`)
+		`|\b\d{1,2}h\d\d\b|\b\d+[dhms](?: ?\d+[dhms]){1,3}\b|\b\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?|\b\d{1,2} ?(?:[ap]\.?m|o'clock)\b|\b(?:utc|gmt)[+-]\d+|\bP(?:\d+D)?T(?:[\d.]+[HMS])+\b`)
 	// quantity is a number with a unit, a currency or a word joined to it, or a range.
 	quantity = lazy.Regexp(`(?i)^(?:\d+(?:[.-]\d+)*[a-z]{0,4}(?:-[a-z]{2,})*(?:-\d)?|(?:x|usd|eur|gbp|top-)\d+(?:\.\d+)?|\d+x\d+)$`)
 	fileName = lazy.Regexp(`(?i)\.(txt|md|json|ya?ml|csv|pdf|png|jpe?g|docx?|xlsx?|log|go|py|ts|html|zip|sql)$`)
