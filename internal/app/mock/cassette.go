@@ -194,7 +194,7 @@ func (all recordings) used(list session.List) []any {
 	}
 	for _, r := range all[method].all {
 		name, t := jsonvalue.String(r.params, key), r.tracks[0].turns[0]
-		if !seen[name] && (t.failure == nil || t.unanswered) {
+		if !seen[name] && !t.isError() {
 			seen[name] = true
 			items = append(items, complete(list, map[string]any{key: name}))
 		}

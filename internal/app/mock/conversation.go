@@ -17,8 +17,7 @@ type call struct {
 	conversation int
 	method       string
 	params       map[string]any
-	// declared is the client's capabilities.
-	declared map[string]any
+	client       settings
 	// answers[i] led from turns[i] to the turn after it.
 	turns   []*turn
 	answers []map[string]any
@@ -41,7 +40,7 @@ func unanswered() *turn {
 // readCalls returns a conversation's calls in the order in which they began.
 func readCalls(index int, conversation *cassette.Conversation) []*call {
 	var calls, awaitingInput []*call
-	var declared map[string]any
+	var client settings
 	tasks := map[string]*call{}
 	for _, e := range withoutSessionRequests(conversation).Exchanges() {
 		params := e.Params()
@@ -52,11 +51,11 @@ func readCalls(index int, conversation *cassette.Conversation) []*call {
 			continue
 		}
 		if e.Method() == "initialize" {
-			declared = jsonvalue.Object(params, "capabilities")
+			client = settings{revision: revision.Revision(jsonvalue.String(e.Response, "result", "protocolVersion")), declared: jsonvalue.Object(params, "capabilities")}
 		} else if own := jsonvalue.Object(params, "_meta", session.MetaCapabilities); own != nil {
-			declared = own
+			client = settings{revision: revision.Latest, declared: own}
 		}
-		c := &call{conversation: index, declared: declared, method: e.Method(), params: significant(params), turns: []*turn{unanswered()}}
+		c := &call{conversation: index, client: client, method: e.Method(), params: significant(params), turns: []*turn{unanswered()}}
 		if params["requestState"] == nil && params["inputResponses"] == nil {
 			calls = append(calls, c)
 		} else {

@@ -36,9 +36,9 @@ type recording struct {
 // A track is a recording's turns within one conversation.
 type track struct {
 	conversation int
-	// declared is the capabilities of that conversation's client.
-	declared map[string]any
-	turns    []*turn
+	// client is the one that had the conversation.
+	client settings
+	turns  []*turn
 }
 
 // significant is the part of a request's params that must be as recorded.
@@ -71,7 +71,7 @@ func (c *choices) add(params map[string]any) *recording {
 
 func (r *recording) add(c *call, t *turn) {
 	if n := len(r.tracks); n == 0 || r.tracks[n-1].conversation != c.conversation {
-		r.tracks = append(r.tracks, &track{conversation: c.conversation, declared: c.declared})
+		r.tracks = append(r.tracks, &track{conversation: c.conversation, client: c.client})
 	}
 	last := r.tracks[len(r.tracks)-1]
 	last.turns = append(last.turns, t)

@@ -56,11 +56,15 @@ type turn struct {
 	state   string
 	result  map[string]any
 	failure *wire.Error
-	// unanswered is set if the recording ends here, as after a cancel.
+	// unanswered is set if the turn has no reply. Unless questions lead on from
+	// it, the recording ends here, as after a cancel, and failure says so.
 	unanswered bool
 	// task is set on the first turn of a call that was recorded as a task.
 	task *recordedTask
 }
+
+// isError reports whether the turn ends with an error at once.
+func (t *turn) isError() bool { return t.failure != nil && !t.unanswered }
 
 type message struct {
 	method    string

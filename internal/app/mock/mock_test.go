@@ -142,6 +142,11 @@ func TestStdio(t *testing.T) {
 			cassette(entry("client", toolCall("a", "")), entry("server", `{"id":"r","result":{"content":[]}}`)),
 			[]string{line("tools/list", "")},
 			[]string{`{"tools":[{"inputSchema":{"additionalProperties":true,"type":"object"},"name":"a"}]}`}},
+		"prefers the conversation of a client like this one": {
+			cassette(entry("client", line("tools/call", `"name":"a",`+modern)), entry("server", `{"id":"r","result":{"content":[],"to":"modern"}}`),
+				strings.ReplaceAll(entry("client", toolCall("a", ""))+","+entry("server", `{"id":"r","result":{"content":[],"to":"legacy"}}`), `"conversation":"a"`, `"conversation":"b"`)),
+			[]string{toolCall("a", "")},
+			[]string{`"to":"legacy"`}},
 		"announces a change after a list only once": {
 			cassette(entry("client", line("tools/list", "")), entry("server", `{"id":"r","result":{"tools":[]}}`), entry("server", `{"method":"notifications/tools/list_changed"}`)),
 			[]string{line("tools/list", ""), line("tools/list", "")},

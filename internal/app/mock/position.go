@@ -34,14 +34,13 @@ func (p *position) take(recorded *recording, r *request) *turn {
 	_, isList := listOf(r.method)
 	if isList {
 		// Some servers list a tool only to a client that can answer its questions.
-		for _, name := range []string{"elicitation", "sampling", "roots"} {
-			tracks = prefer(tracks, func(t *track) bool { return (t.declared[name] != nil) == r.declares(name) })
-		}
+		tracks = preferAlike(tracks, r.settings)
 	}
 	tracks = prefer(tracks, func(t *track) bool {
 		_, follows := slices.BinarySearch(p.following, t.conversation)
 		return follows
 	})
+	tracks = preferAlike(tracks, r.settings)
 	tracks = prefer(tracks, func(t *track) bool { return before.times < len(t.turns) })
 	chosen := tracks[0]
 	if before.times >= len(chosen.turns) {
@@ -71,6 +70,15 @@ func (p *position) take(recorded *recording, r *request) *turn {
 		return &quiet
 	}
 	return t
+}
+
+// preferAlike returns the tracks whose client was most like this one, as a
+// server's answer may depend on that.
+func preferAlike(tracks []*track, client settings) []*track {
+	for _, name := range []string{"elicitation", "sampling", "roots"} {
+		tracks = prefer(tracks, func(t *track) bool { return t.client.declares(name) == client.declares(name) })
+	}
+	return prefer(tracks, func(t *track) bool { return t.client.revision == client.revision })
 }
 
 // prefer returns the tracks that are wanted, or all if none is.

@@ -62,7 +62,7 @@ func (r *request) legacyMethod() *turn {
 			return refusal
 		}
 		c.settings.logLevel = jsonvalue.String(r.params, "level")
-	case r.method == "resources/subscribe" && t.failure == nil:
+	case r.method == "resources/subscribe" && !t.isError():
 		c.subscribed[uri] = true
 	case r.method == "resources/unsubscribe":
 		delete(c.subscribed, uri)
@@ -135,7 +135,7 @@ func (r *request) callTool() {
 		r.finish(refusal)
 		return
 	}
-	if t := r.client.answer(r); asksForTask && (t.task != nil || offersTask(tool) && t.failure == nil) {
+	if t := r.client.answer(r); asksForTask && (t.task != nil || offersTask(tool) && !t.isError()) {
 		r.startTask(t)
 	} else {
 		r.play(t)
@@ -175,7 +175,7 @@ func (r *request) listen() {
 	for _, uri := range jsonvalue.Strings(filter, "resourceSubscriptions") {
 		subscribe := *r
 		subscribe.method, subscribe.params = "resources/subscribe", map[string]any{"uri": uri}
-		if t := c.answer(&subscribe); t.failure == nil {
+		if t := c.answer(&subscribe); !t.isError() {
 			agreed["resourceSubscriptions"] = append(jsonvalue.Array(agreed, "resourceSubscriptions"), uri)
 			updates = slices.Concat(updates, t.before, t.after)
 		}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"container/list"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -26,8 +27,10 @@ type sessionTable struct {
 	// opening makes sure that there is one stateless session.
 	opening sync.Mutex
 
-	mu     sync.Mutex
-	byID   map[string]*httpSession
+	mu   sync.Mutex
+	byID map[string]*httpSession
+	// idle has the sessions with no open request, the longest idle first.
+	idle   list.List
 	closed bool
 }
 
@@ -36,9 +39,9 @@ type httpSession struct {
 	peer    *Peer
 	service Service
 	// users counts the open requests. These three are guarded by the table's lock.
-	users    int
-	lastUsed time.Time
-	expiry   *time.Timer
+	users  int
+	idle   *list.Element
+	expiry *time.Timer
 
 	mu sync.Mutex
 	// listener is the GET stream, and endListener ends it.
@@ -57,16 +60,25 @@ func (t *sessionTable) acquire(id string) *httpSession {
 		return nil
 	}
 	s.users++
-	s.expiry.Stop()
+	t.stopIdling(s)
 	return s
+}
+
+// stopIdling needs the lock.
+func (t *sessionTable) stopIdling(s *httpSession) {
+	s.expiry.Stop()
+	if s.idle != nil {
+		t.idle.Remove(s.idle)
+		s.idle = nil
+	}
 }
 
 func (t *sessionTable) release(s *httpSession) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s.users--
-	s.lastUsed = time.Now()
 	if s.users == 0 && s.peer.Context.Err() == nil {
+		s.idle = t.idle.PushBack(s)
 		s.expiry.Reset(SessionIdleTime)
 	}
 }
@@ -114,19 +126,11 @@ func (t *sessionTable) insert(s *httpSession) error {
 		return ErrClosed
 	}
 	if len(t.byID) >= t.limit {
-		var oldest *httpSession
-		for _, other := range t.byID {
-			if other.peer.Context.Err() != nil {
-				oldest = other
-				break
-			}
-			if other.users == 0 && (oldest == nil || other.lastUsed.Before(oldest.lastUsed)) {
-				oldest = other
-			}
-		}
-		if oldest == nil {
+		if t.idle.Len() == 0 {
 			return fmt.Errorf("%d sessions are in use, which is the limit", t.limit)
 		}
+		oldest := t.idle.Front().Value.(*httpSession)
+		t.stopIdling(oldest)
 		oldest.peer.End()
 		delete(t.byID, oldest.id)
 	}
@@ -138,7 +142,7 @@ func (t *sessionTable) insert(s *httpSession) error {
 func (t *sessionTable) remove(s *httpSession) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s.expiry.Stop()
+	t.stopIdling(s)
 	if t.byID[s.id] == s {
 		delete(t.byID, s.id)
 	}
