@@ -90,11 +90,12 @@ func (c *Conversation) Exchanges() []*Exchange {
 			}
 		case entry.From == Client:
 			all = append(all, exchange)
-			if !exchange.IsNotification() {
+			switch {
+			case !exchange.IsNotification():
 				open = append(open, exchange)
-			} else if exchange.Method() == "notifications/cancelled" {
+			case exchange.Method() == "notifications/cancelled":
 				closeRequest(exchange.Params()["requestId"])
-			} else {
+			default:
 				last = exchange
 			}
 		case isResponse:
