@@ -33,7 +33,7 @@ var limits = map[string]string{
 	"Memory that a list":    "internal/mcp/session/list:maxListSize",
 	"Times that one":        "internal/mcp/session/call:maxInputRounds",
 	"Redirects":             "internal/mcp/httpclient/client:maxRedirects",
-	"Tokens that":           "internal/mcp/httpclient/oauth:maxTokens",
+	"Tokens that":           "internal/mcp/httpclient/tokens:maxTokens",
 	"Time and length of an": "internal/mcp/oauth/discovery:requestTimeout,maxDocument",
 	"Length of what":        "internal/host/launch/signin:maxToken",
 	"Wait for another":      "internal/mcp/oauth/store:lockTimeout",
