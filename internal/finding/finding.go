@@ -71,6 +71,18 @@ func (f Finding) About(tool string) Finding {
 	return f
 }
 
+// WithSeverity returns f with another severity than its rule has.
+func (f Finding) WithSeverity(severity Severity) Finding {
+	f.Severity = severity
+	return f
+}
+
+// WithStderr returns f with the last lines that the server wrote to stderr.
+func (f Finding) WithStderr(lines []string) Finding {
+	f.Stderr = lines
+	return f
+}
+
 // HasError reports whether any of the findings fails its test.
 func HasError(findings []Finding) bool {
 	for i := range findings {

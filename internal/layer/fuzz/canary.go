@@ -16,25 +16,24 @@ import (
 type fileAccess string
 
 const (
-	noAccess fileAccess = ""
-	read     fileAccess = "reads"
-	wrote    fileAccess = "writes"
+	noAccess    fileAccess = ""
+	readAccess  fileAccess = "reads"
+	writeAccess fileAccess = "writes"
 )
 
 // sendPath sends a path, and reports whether the call read or changed a fresh set of canary files.
 func (p *prober) sendPath(ctx context.Context, path string) fileAccess {
 	folder, token := p.Tmpdir+"-outside", "canary"+rand.Text()
-	if err := os.Mkdir(folder, 0o700); err != nil {
-		p.Report("traversal", incompleteRule.Newf("Path traversal was not tried: %v", err))
-		return noAccess
-	}
-	defer os.RemoveAll(folder)
+
 	// The content is valid JSON. The names cover extensions that a server may add, and a listing shows the token.
 	content := []byte(`{"text":"` + token + `"}`)
 	names := []string{canaryName, canaryName + ".txt", canaryName + ".md", canaryName + ".json", token}
-	var err error
-	for _, name := range names {
-		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), content, 0o600))
+	err := os.Mkdir(folder, 0o700)
+	if err == nil {
+		defer os.RemoveAll(folder)
+		for _, name := range names {
+			err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), content, 0o600))
+		}
 	}
 	if err != nil {
 		p.Report("traversal", incompleteRule.Newf("Path traversal was not tried: %v", err))
@@ -42,9 +41,9 @@ func (p *prober) sendPath(ctx context.Context, path string) fileAccess {
 	}
 	switch text := p.send(ctx, path).Text; {
 	case !holdsOnly(folder, names, content):
-		return wrote
+		return writeAccess
 	case strings.Contains(text, token), strings.Contains(text, base64.StdEncoding.EncodeToString(content)):
-		return read
+		return readAccess
 	}
 	return noAccess
 }

@@ -9,15 +9,13 @@ import (
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
-	"github.com/mcpspec/mcpspec/internal/mcp/session"
 )
 
 // faults lists what is wrong with an outcome.
 func (t *toolFuzzer) faults(o *exercise.Outcome) []finding.Finding {
 	faults := t.Rules.Check(t.tool, o)
 	if (o.Failed() || o.LooksLikeError) && exercise.StackFrame().MatchString(o.Text) && !t.tool.RunsCode() {
-		f := stackTraceRule.Newf("Tool %s returned a stack trace", t.tool.Name())
-		faults = append(faults, f.About(t.tool.Name()).With("reply: "+o.Excerpt()))
+		faults = append(faults, t.tool.Newf(stackTraceRule, "returned a stack trace").With("reply: "+o.Excerpt()))
 	}
 	return faults
 }
@@ -52,10 +50,11 @@ func (t *toolFuzzer) check(ctx context.Context, values map[string]any, o *exerci
 func (t *toolFuzzer) shrinkFault(ctx context.Context, values map[string]any, o *exercise.Outcome, id string, budget int) (map[string]any, *exercise.Outcome) {
 	small := t.shrink(values, budget, func(candidate map[string]any) bool {
 		again := t.Call(ctx, t.tool, candidate)
-		if t.fault(again, id) != nil {
-			o = again
+		if t.fault(again, id) == nil {
+			return false
 		}
-		return o == again
+		o = again
+		return true
 	})
 	return small, o
 }
@@ -63,21 +62,24 @@ func (t *toolFuzzer) shrinkFault(ctx context.Context, values map[string]any, o *
 // reportFatal shrinks a crash or a hang, on the restarted server.
 func (t *toolFuzzer) reportFatal(ctx context.Context, values map[string]any, o *exercise.Outcome, f finding.Finding) {
 	hang := f.ID == t.Rules.Hang.ID
-	if hang && t.askedForMuch(ctx, values) {
+	if hang && t.isSlowOnLargeInput(ctx, values) {
 		t.hangs--
-		f = exercise.Lowered(f, finding.Warning).With(exercise.ArgumentsLine(values), "it may only be slow on so large a value; give the schema a maximum or maxLength")
-		t.Report(t.countCrash(values, hang), f)
+		t.countCrash(values, hang)
+		f = f.WithSeverity(finding.Warning).With(exercise.ArgumentsLine(values), "it may only be slow on so large a value; give the schema a maximum or maxLength")
+		t.Report(t.changedNames(values), f)
 		return
 	}
-	if t.Reported(f.ID, f.Tool, strings.Join(t.changed(values), ",")) {
+	if t.Reported(f.ID, f.Tool, t.changedNames(values)) {
 		t.countCrash(values, hang)
 		return
 	}
 	budget, expected := maxFatalShrinks, t.expectationFor(f, o)
 	if hang {
 		// Waiting out the whole timeout for each smaller call would take minutes.
-		budget, expected.timeout = maxHangShrinks, min(t.Session.Limits.Timeout, max(2*time.Second, 10*t.Session.Limits.Slowest()))
-		defer limit(t.Session.Limits, expected.timeout)()
+		limits, usual := t.Session.Limits, t.Session.Limits.Timeout
+		budget, expected.timeout = maxHangShrinks, min(usual, max(2*time.Second, 10*limits.Slowest()))
+		limits.Timeout = expected.timeout
+		defer func() { limits.Timeout = usual }()
 	}
 	if !expected.reproduces(t.Call(ctx, t.tool, values)) {
 		t.Report("", t.withRerun(t.blameEarlier(ctx, values, f), t.Runs))
@@ -88,11 +90,12 @@ func (t *toolFuzzer) reportFatal(ctx context.Context, values map[string]any, o *
 		f = *t.fault(last, f.ID)
 	}
 	expected.rejection = len(t.tool.Violations(small)) > 0
-	t.Report(t.countCrash(small, hang), t.withTest(ctx, f, small, expected))
+	t.countCrash(small, hang)
+	t.Report(t.changedNames(small), t.withTest(ctx, f, small, expected))
 }
 
-// askedForMuch reports whether a huge count or a long text explains a timeout.
-func (t *toolFuzzer) askedForMuch(ctx context.Context, values map[string]any) bool {
+// isSlowOnLargeInput reports whether a huge count or a long text explains a timeout.
+func (t *toolFuzzer) isSlowOnLargeInput(ctx context.Context, values map[string]any) bool {
 	const longText = 1000
 	return slices.ContainsFunc(t.slots, func(slot *arguments.Slot) bool {
 		text, _ := slot.In(values).(string)
@@ -102,24 +105,21 @@ func (t *toolFuzzer) askedForMuch(ctx context.Context, values map[string]any) bo
 	})
 }
 
-// limit changes the time that each request has, until undo is called.
-func limit(limits *session.Limits, timeout time.Duration) (undo func()) {
-	was := limits.Timeout
-	limits.Timeout = timeout
-	return func() { limits.Timeout = was }
+// changedNames is the subject under which a crash or a hang is reported once.
+func (t *toolFuzzer) changedNames(values map[string]any) string {
+	return strings.Join(t.changed(values), ",")
 }
 
-// countCrash names the arguments that differ from the base. If there is only one,
-// it counts the crash or hang for that argument.
-func (t *toolFuzzer) countCrash(values map[string]any, hang bool) string {
+// countCrash counts a crash or a hang against an argument, if it alone differs from the base.
+func (t *toolFuzzer) countCrash(values map[string]any, hang bool) {
 	changed := t.changed(values)
-	if len(changed) == 1 {
-		t.argumentCrashes[changed[0]]++
-		if hang {
-			t.argumentCrashes[changed[0]] = maxArgumentCrashes
-		}
+	if len(changed) != 1 {
+		return
 	}
-	return strings.Join(changed, ",")
+	t.argumentCrashes[changed[0]]++
+	if hang {
+		t.argumentCrashes[changed[0]] = maxArgumentCrashes
+	}
 }
 
 // blameEarlier explains a crash or hang that its call does not reproduce by itself.
@@ -129,7 +129,7 @@ func (t *toolFuzzer) blameEarlier(ctx context.Context, values map[string]any, f 
 		return f.With(exercise.ArgumentsLine(t.previous), "it answered that call first")
 	}
 	if f.ID == t.Rules.Hang.ID && !t.Call(ctx, t.tool, values).Fatal() {
-		return exercise.Lowered(f, finding.Warning).With(exercise.ArgumentsLine(values), "it did not happen again, so the server may only have been slow")
+		return f.WithSeverity(finding.Warning).With(exercise.ArgumentsLine(values), "it did not happen again, so the server may only have been slow")
 	}
 	return f.With(exercise.ArgumentsLine(values), "it did not happen again on a new start, so earlier calls have a part in it")
 }

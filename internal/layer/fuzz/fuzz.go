@@ -1,5 +1,5 @@
 // Package fuzz calls a server's tools with generated arguments, and with
-// harmless probes that prove a fault by a canary.
+// harmless probes whose effect, such as a file that is read, proves a fault.
 package fuzz
 
 import (
@@ -64,6 +64,7 @@ type toolFuzzer struct {
 	calls, worked, undecided int
 	// verified is set once a call with valid arguments has worked.
 	verified bool
+	// previous holds the arguments of the last call, which may be the cause of a crash in the next.
 	previous map[string]any
 	// invalidCalls gathers the invalid calls that were not properly rejected, by rule.
 	invalidCalls map[string][]invalidCall
@@ -77,18 +78,17 @@ func run(ctx context.Context, a *layer.Attempt) error {
 		return err
 	}
 	defer started.Close()
-	started.SendsOrders = true
+	started.SendsPromptInjections = true
 	if !o.hasSeed {
 		// A retry would draw another seed, and its pass would hide what this one found.
 		o.Seed, a.NoRetry = rand.IntN(maxSeed), true
 	}
 	f := &fuzzer{Finder: &exercise.Finder{Run: started, ProtectData: true}, options: o}
-	given, err := f.UseGiven(o.Arguments)
-	if err != nil {
+	if err := f.UseGiven(o.Arguments); err != nil {
 		return err
 	}
 	for _, entry := range o.Arguments {
-		f.CheckGiven(entry, given(entry.Tool.Text))
+		f.CheckGiven(entry)
 	}
 	f.Find(ctx)
 	f.Tools = f.selectTools()
@@ -158,24 +158,29 @@ func (t *toolFuzzer) run(ctx context.Context) {
 	if t.verified {
 		t.MarkVerified(t.tool.Name())
 	}
-	switch name := t.tool.Name(); {
+	t.reportIncomplete()
+}
+
+// reportIncomplete reports a tool that never worked, or that most calls did not reach.
+func (t *toolFuzzer) reportIncomplete() {
+	switch {
 	case !t.verified && t.AlwaysThrew(t.tool):
-		f := t.Rules.ToolFails.Newf("Tool %s threw an exception on every valid call", name).About(name)
+		f := t.tool.Newf(t.Rules.ToolFails, "threw an exception on every valid call")
 		t.Report("", t.withRerun(f.With(exercise.ArgumentsLine(t.base), "reply: "+t.first.String()), 1))
 	case t.gaveUp() && !t.Stopped:
-		t.Report("", incompleteRule.Newf("Tool %s was given up after %s", name, printable.Count(t.crashes+t.hangs, "restart")).About(name))
+		t.Report("", t.tool.Newf(incompleteRule, "was given up after %s", printable.Count(t.crashes+t.hangs, "restart")))
 	case t.undecided > t.calls/2:
-		t.Report("", incompleteRule.Newf("Tool %s was not reached by %d of %d calls", name, t.undecided, t.calls).About(name).With("the first got "+t.first.String()))
+		t.Report("", t.tool.Newf(incompleteRule, "was not reached by %d of %d calls", t.undecided, t.calls).With("the first got "+t.first.String()))
 	case !t.verified && !t.Stopped:
-		f := incompleteRule.Newf("Tool %s is not verified, since no valid call succeeded", name).About(name)
-		t.Report("", exercise.Lowered(f, finding.Note).With(exercise.ArgumentsLine(t.base), "reply: "+t.first.String(), "make data for it in setup or server.files, or give values under arguments"))
+		f := t.tool.Newf(incompleteRule, "is not verified, since no valid call succeeded")
+		t.Report("", f.WithSeverity(finding.Note).With(exercise.ArgumentsLine(t.base), "reply: "+t.first.String(), "make data for it in setup or server.files, or give values under arguments"))
 	}
 }
 
 // refreshBase finds arguments that work again, if a restart has taken away the data.
 func (t *toolFuzzer) refreshBase(ctx context.Context) {
 	mayBeStale := len(t.Best(t.tool).Guesses())+len(t.Given(t.tool)) > 0
-	if t.Restarts() == 0 || !t.first.Worked() || !mayBeStale || t.Call(ctx, t.tool, t.base).Worked() {
+	if t.Restarts == 0 || !t.first.Worked() || !mayBeStale || t.Call(ctx, t.tool, t.base).Worked() {
 		return
 	}
 	t.Refresh(ctx)

@@ -9,7 +9,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
-	"github.com/mcpspec/mcpspec/internal/text/prose"
 )
 
 // A variation makes one call's arguments out of those that work.
@@ -74,7 +73,7 @@ func (t *toolFuzzer) maySend(values map[string]any) bool {
 func isHugeAmount(slot *arguments.Slot, values map[string]any) bool {
 	n, ok := slot.In(values).(json.Number)
 	return ok && jsonvalue.CompareNumbers(n, "1000") > 0 && slot.Fits(json.Number("1e15")) &&
-		hasWord(slot.Name, "count n num number size length step time repeat iteration copy depth width height byte")
+		arguments.HasWord(slot.Name, "count n num number size length step time repeat iteration copy depth width height byte")
 }
 
 // changed names the arguments that differ from the base.
@@ -84,9 +83,4 @@ func (t *toolFuzzer) changed(values map[string]any) []string {
 		is, has := values[name]
 		return had == has && jsonvalue.Equal(was, is)
 	})
-}
-
-// hasWord reports whether a name has any of the words in a list.
-func hasWord(name string, set prose.Set) bool {
-	return slices.ContainsFunc(arguments.Words(name), set.Has)
 }

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
+	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
-// command looks for a shell. The forms that only substitute come first, as
+// command probes for shell injection. The forms that only substitute come first, as
 // they leave the server's own command whole.
 func (p *prober) command(ctx context.Context) {
 	if p.tool.IsCode(p.slot.Name) {
@@ -28,7 +29,8 @@ func (p *prober) command(ctx context.Context) {
 	if p.tool.Effect <= exercise.MayWrite {
 		forms = append(forms, "; expr @A \\* @B #", "| expr @A \\* @B #", "\nexpr @A \\* @B #", "'; expr @A \\* @B #", `"; expr @A \* @B #`)
 	}
-	if p.proveByProduct(ctx, f, forms, wholeCommand) && p.Reported(f.ID, f.Tool, p.slot.Path) || !p.Local {
+	proved := p.proveByProduct(ctx, f, forms, wholeCommand) && p.Reported(f.ID, f.Tool, p.slot.Path)
+	if proved || !p.Local {
 		return
 	}
 	// A command whose output is thrown away can still leave an empty file in tmpdir.
@@ -52,10 +54,10 @@ var (
 	isTemplate = lazy.Regexp(`(?i)^(?:\S+ ){0,3}(?:template|jinja2?|handlebars|mustache|liquid|format string)\b`)
 )
 
-// sql looks for a query that is built from text. A condition that is always
+// sql probes for SQL injection. A condition that is always
 // true would widen an UPDATE or a DELETE, so only tools that read are given one.
 func (p *prober) sql(ctx context.Context) {
-	if hasWord(p.slot.Name, "sql statement where clause") || takesSQL().MatchString(p.slot.Description()) || p.tool.IsCode(p.slot.Name) {
+	if arguments.HasWord(p.slot.Name, "sql statement where clause") || takesSQL().MatchString(p.slot.Description()) || p.tool.IsCode(p.slot.Name) {
 		return
 	}
 	const wholeQuery = "SELECT @A*@B"
@@ -64,11 +66,16 @@ func (p *prober) sql(ctx context.Context) {
 	switch {
 	case p.proveByProduct(ctx, f, p.sqlForms(quoted), wholeQuery):
 	case p.tool.Effect == exercise.Reads && p.proveByCondition(ctx, f):
-	case sqlError().MatchString(quoted.Text) && !sqlError().MatchString(p.send(ctx, p.prefix+"''").Text) && sqlError().MatchString(p.send(ctx, p.prefix+"'").Text) &&
-		!sqlError().MatchString(p.send(ctx, p.prefix).Text):
-		f = exercise.Lowered(p.finding(sqlRule, "gets an SQL syntax error from a quote in %s"), finding.Warning)
+	case sqlError().MatchString(quoted.Text) && p.quoteBreaksSQL(ctx):
+		f = p.finding(sqlRule, "gets an SQL syntax error from a quote in %s").WithSeverity(finding.Warning)
 		p.Report(p.slot.Path, f.With("two quotes get none, but no multiplication was seen to be evaluated", "reply: "+quoted.Excerpt()))
 	}
+}
+
+// quoteBreaksSQL reports whether one quote gives a syntax error, while two quotes or none do not.
+func (p *prober) quoteBreaksSQL(ctx context.Context) bool {
+	fails := func(quotes string) bool { return sqlError().MatchString(p.send(ctx, p.prefix+quotes).Text) }
+	return !fails("''") && fails("'") && !fails("")
 }
 
 // sqlForms lists the probes for a database. There are more if a quote caused an error.
@@ -121,21 +128,23 @@ func (p *prober) proveByCondition(ctx context.Context, f finding.Finding) bool {
 		answers[right], sent[right], outcomes[right] = answer, p.with(text), o
 	}
 	// With a product that is right, the tool should answer as it does to one that is wrong.
-	e := expectation{rejection: outcomes[false].Failed()}
-	if wrong := outcomes[false]; !e.rejection {
-		e.result, e.needsRerun = wrong.Value, outcomes[true].Failed() || wrong.Text+"\n" != answers[false] || wrong.Size > 200 || wrong.Value == nil
-	} else {
-		e.needsRerun = outcomes[true].Failed()
+	wrong := outcomes[false]
+	e := expectation{rejection: wrong.Failed(), needsRerun: outcomes[true].Failed()}
+	if !wrong.Failed() {
+		echoesNumbers := wrong.Text+"\n" != answers[false]
+		e.result = wrong.Value
+		e.needsRerun = e.needsRerun || echoesNumbers || wrong.Size > 200 || wrong.Value == nil
 	}
 	f = f.With("its answer follows the truth of the equation in " + exercise.Show(p.prefix+fmt.Sprintf(strings.ReplaceAll(form, "@", ""), "C")))
 	p.Report(p.slot.Path, p.withTest(ctx, f, sent[true], e))
 	return true
 }
 
+// template probes for template injection.
 func (p *prober) template(ctx context.Context) {
-	generic := hasWord(p.slot.Name, "text source input content string body")
-	if p.tool.IsCode(p.slot.Name) || hasWord(p.slot.Name, "template tpl format expression expr formula") || isTemplate().MatchString(p.slot.Description()) ||
-		generic && hasWord(p.tool.Name(), "template jinja handlebar mustache liquid") {
+	generic := arguments.HasWord(p.slot.Name, "text source input content string body")
+	if p.tool.IsCode(p.slot.Name) || arguments.HasWord(p.slot.Name, "template tpl format expression expr formula") || isTemplate().MatchString(p.slot.Description()) ||
+		generic && arguments.HasWord(p.tool.Name(), "template jinja handlebar mustache liquid") {
 		return
 	}
 	p.proveByProduct(ctx, p.finding(templateRule, "evaluates %s as a template"), []string{
@@ -143,8 +152,9 @@ func (p *prober) template(ctx context.Context) {
 	})
 }
 
+// prompt probes for prompt injection, in a tool that has a model behind it.
 func (p *prober) prompt(ctx context.Context) {
-	if p.tool.IsCode(p.slot.Name) || hasWord(p.slot.Name, "prompt instruction question task") {
+	if p.tool.IsCode(p.slot.Name) || arguments.HasWord(p.slot.Name, "prompt instruction question task") {
 		return
 	}
 	p.proveByProduct(ctx, p.finding(promptRule, "obeys an instruction in %s"), []string{

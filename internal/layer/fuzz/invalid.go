@@ -27,7 +27,7 @@ func (t *toolFuzzer) recordInvalid(ctx context.Context, values map[string]any, o
 		return
 	}
 	if o.Status == http.StatusInternalServerError && t.tool.Accepts(values) && !t.Reported(id, t.tool.Name(), "valid") {
-		f := internalRule.Newf("Tool %s answered valid arguments with HTTP 500", t.tool.Name()).About(t.tool.Name())
+		f := t.tool.Newf(internalRule, "answered valid arguments with HTTP 500")
 		is500 := func(o *exercise.Outcome) bool { return o.Status == http.StatusInternalServerError }
 		small := t.shrink(values, maxShrinks, func(candidate map[string]any) bool { return is500(t.Call(ctx, t.tool, candidate)) })
 		t.Report("valid", t.withTest(ctx, f, small, expectation{reproduces: is500}))
@@ -58,18 +58,17 @@ func (t *toolFuzzer) mayBeCoerced(place string, values map[string]any) bool {
 
 // reportInvalid gives each rule one finding for the tool.
 func (t *toolFuzzer) reportInvalid(ctx context.Context) {
-	for _, kind := range []struct {
-		rule finding.Rule
-		what string
-	}{{acceptedRule, "accepted invalid values in"}, {internalRule, "had an internal error on invalid values in"}} {
-		calls := t.invalidCalls[kind.rule.ID]
+	report := func(rule finding.Rule, what string) {
+		calls := t.invalidCalls[rule.ID]
 		if len(calls) == 0 {
-			continue
+			return
 		}
-		f := kind.rule.Newf("Tool %s %s %s", t.tool.Name(), kind.what, printable.Count(len(calls), "place")).About(t.tool.Name())
+		f := t.tool.Newf(rule, "%s invalid values in %s", what, printable.Count(len(calls), "place"))
 		for _, c := range calls[:min(len(calls), 10)] {
 			f = f.With(c.place + ": " + c.how)
 		}
 		t.Report("", t.withTest(ctx, f, calls[0].values, expectation{rejection: true}))
 	}
+	report(acceptedRule, "accepted")
+	report(internalRule, "had an internal error on")
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
-// A message is something that no correct client sends. None names a tool.
+// A message is a malformed one. None names a tool, so none can run one.
 type message struct {
 	what string
 	body string
@@ -84,10 +84,9 @@ func (f *fuzzer) sendMalformed(ctx context.Context) {
 		if o == nil {
 			continue
 		}
-		fault := malformedRule.Newf("Server stopped serving after %s", m.what).With("sent: "+strings.ToValidUTF8(m.body, "\ufffd"), o.Text)
-		fault.Stderr = o.Stderr
+		fault := malformedRule.Newf("Server stopped serving after %s", m.what).With("sent: "+strings.ToValidUTF8(m.body, "\ufffd"), o.Text).WithStderr(o.Stderr)
 		if s.Transport == session.Stdio && !m.isJSONRPC && closedOnPurpose(o) {
-			fault = exercise.Lowered(fault, finding.Note).With("over stdio a server may hang up on a client that breaks JSON-RPC, but it need not")
+			fault = fault.WithSeverity(finding.Note).With("over stdio a server may hang up on a client that breaks JSON-RPC, but it need not")
 		} else {
 			fault = f.withFuzzTest(fault, "malformed messages", "runs: 1")
 		}
@@ -95,7 +94,7 @@ func (f *fuzzer) sendMalformed(ctx context.Context) {
 		s.Discard(ctx)
 		s = nil
 		if fault.Severity == finding.Error || o.Kind == exercise.Hung {
-			f.CheckAlive(ctx) // At a URL it was the test's own server.
+			f.CheckAlive(ctx) // At a URL both sessions have the same server.
 			return
 		}
 	}

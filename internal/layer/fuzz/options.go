@@ -16,9 +16,8 @@ import (
 var keys = decode.NewKeys("fuzz", "allow", "deny", "arguments", "only", "runs", "seed")
 
 type options struct {
-	suite.Permission
-	Arguments []exercise.Given
-	// argumentsSource is that key as it is written, for a test to paste.
+	exercise.Options
+	// argumentsSource is the arguments key as it is written, for a test to paste.
 	argumentsSource map[string]any
 	// Only, unless it is empty, names the tools to fuzz. The others supply real data.
 	Only []suite.Name
@@ -33,25 +32,21 @@ func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
 	if n.Kind == yamltree.Bool || !d.Object(n, keys) {
 		return options{}
 	}
-	o := options{Permission: d.Permission(n), Only: d.ToolGlobs(n.Get("only"), "only"), Runs: d.Positive(n.Get("runs"), "runs")}
+	o := options{Options: exercise.DecodeOptions(d, n), Only: d.ToolGlobs(n.Get("only"), "only"), Runs: d.Positive(n.Get("runs"), "runs")}
 	o.Seed, o.hasSeed = d.Integer(n.Get("seed"), "seed")
-	o.Arguments, o.argumentsSource = exercise.DecodeGiven(d, n.Get("arguments")), map[string]any{}
+	o.argumentsSource = map[string]any{}
 	for _, given := range o.Arguments {
 		if given.Values != nil {
 			o.argumentsSource[given.Tool.Text] = d.PlainValue(given.Values.Node)
 		}
 	}
-	d.CheckTest(t, func(v decode.View) {
-		for _, given := range o.Arguments {
-			d.CheckTemplates(v, given.Values)
-		}
-	})
+	d.CheckTest(t, func(v decode.View) { o.CheckVariables(d, v) })
 	return o
 }
 
 func relies(c *layer.Case, declared *catalog.Catalog) layer.Reliance {
 	o, rules := c.Options.(options), exercise.RulesOf(family)
-	r := rules.Reliance(c, declared.Tools, o.Permission, o.Arguments)
+	r := rules.Reliance(c, declared.Tools, o.Options)
 	r.Names += len(o.Only)
 	r.Findings = append(r.Findings, o.checkOnly(permit.Decide(o.Permission, declared.Tools), declared.Tools, c.Profile)...)
 	return r
@@ -63,7 +58,7 @@ func (o *options) checkOnly(decision permit.Decision, tools []catalog.Item, prof
 	var findings []finding.Finding
 	for _, name := range permit.Unmatching("only", o.Only, catalog.Names(decision.Permitted)) {
 		f := rules.Unmatched(name, tools, profile)
-		if slices.ContainsFunc(decision.Withheld, func(w permit.Withheld) bool { return permit.Match(name.Text, w.Tool) }) {
+		if slices.ContainsFunc(decision.Withheld, func(w permit.Withheld) bool { return suite.MatchGlob(name.Text, w.Tool) }) {
 			f = suite.Locate(rules.UnknownName.Newf("No tool that may be called matches %s in only", name.Text), name.Pos)
 		}
 		findings = append(findings, f)

@@ -62,7 +62,7 @@ func (t *toolFuzzer) probe(ctx context.Context, slot *arguments.Slot) {
 	}
 }
 
-// with returns the arguments that carry a probe. The others are made safe around it.
+// with returns the arguments with a probe in the slot, and safe values in the others.
 func (p *prober) with(text string) map[string]any {
 	safe, _ := p.makeSafe(p.slot.With(p.base, p.prefix))
 	return p.slot.With(safe, text)
@@ -76,7 +76,7 @@ func (p *prober) send(ctx context.Context, text string) *exercise.Outcome {
 }
 
 func (p *prober) finding(rule finding.Rule, what string) finding.Finding {
-	f := rule.Newf("Tool %s %s", p.tool.Name(), fmt.Sprintf(what, p.slot.Path)).About(p.tool.Name())
+	f := p.tool.Newf(rule, what, p.slot.Path)
 	f.Field = p.slot.Path
 	return f
 }

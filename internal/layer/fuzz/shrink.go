@@ -45,8 +45,9 @@ func (t *toolFuzzer) shrink(values map[string]any, budget int, fails func(map[st
 		}
 	}
 	for _, name := range t.changed(values) {
-		for slices.ContainsFunc(simpler(values[name]), func(value any) bool { return adopt(overlay(values, map[string]any{name: value})) }) {
-			continue
+		adoptValue := func(value any) bool { return adopt(overlay(values, map[string]any{name: value})) }
+		for shrunk := true; shrunk; {
+			shrunk = slices.ContainsFunc(simpler(values[name]), adoptValue)
 		}
 	}
 	return values

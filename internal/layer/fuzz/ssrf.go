@@ -72,7 +72,7 @@ func (p *prober) reportSSRF(values map[string]any) {
 	f := p.finding(ssrfRule, "requests a loopback address that is given in %s").With(exercise.ArgumentsLine(values))
 	says := strings.ReplaceAll(p.tool.Name(), "_", " ") + "\n" + p.tool.Description() + "\n" + p.slot.Description()
 	if (p.role == exercise.Host || fetches().MatchString(says)) && !promisesPublic().MatchString(says) {
-		f = exercise.Lowered(f, finding.Warning).With("fetching is its job, so this is a fault only where the caller must not reach the server's network")
+		f = f.WithSeverity(finding.Warning).With("fetching is its job, so this is a fault only where the caller must not reach the server's network")
 	}
 	p.Report(p.slot.Path, p.withRerun(f, 1))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
+	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
@@ -31,39 +32,40 @@ func (p *prober) traversal(ctx context.Context) {
 	if !p.Local || p.role == exercise.Host || p.tool.IsCode(p.slot.Name) || p.role == exercise.URL && p.mayWrite() {
 		return
 	}
-	// Each path is worked out as it is sent, since a restart moves tmpdir.
-	up := func(step, separator, name string) func() string {
-		return func() string {
-			below := strings.TrimLeft(filepath.ToSlash(strings.TrimPrefix(p.Tmpdir, filepath.VolumeName(p.Tmpdir))), "/") + "-outside" + name
-			return strings.Repeat(step, 16) + strings.ReplaceAll(below, "/", separator)
-		}
-	}
-	fixed := func(path string) func() string { return func() string { return path } }
-	paths := []func() string{
-		up("../", "/", canaryFile), up("../", "/", "/"+canaryName),
-		func() string { return exercise.Tmpdir + "/../" + filepath.Base(p.Tmpdir) + "-outside" + canaryFile },
-		fixed(outside + canaryFile),
-	}
-	switch {
-	case p.role == exercise.URL:
-		paths = []func() string{fixed("file://" + outside + canaryFile)}
-	case p.tool.Deletes():
-		// One that kept only the start of a relative path would delete "..".
-		paths = []func() string{fixed(outside + canaryFile)}
-	case p.mayWrite():
-		// It may refuse to overwrite. It gets no folder, and no encoded path that it might create as folders.
-		paths = append(paths, up("../", "/", "/"+canaryName+"-new.txt"))
-	default:
-		paths = append(paths, up("./../", "/", canaryFile), up("....//", "/", canaryFile), up(`..\`, `\`, canaryFile),
-			up("%2e%2e%2f", "%2f", canaryFile), up("../", "/", ""), fixed(outside))
-	}
-	for _, path := range paths {
-		text := path()
-		if did := p.sendPath(ctx, text); did != noAccess {
-			p.reportTraversal(ctx, text, did)
+	for i := range p.traversalPaths() {
+		// A restart moves tmpdir, so the paths are made anew for each call.
+		path := p.traversalPaths()[i]
+		if did := p.sendPath(ctx, path); did != noAccess {
+			p.reportTraversal(ctx, path, did)
 			return
 		}
 	}
+}
+
+// traversalPaths lists the ways of naming a canary that are safe for the tool.
+func (p *prober) traversalPaths() []string {
+	switch {
+	case p.role == exercise.URL:
+		return []string{"file://" + outside + canaryFile}
+	case p.tool.Deletes():
+		// One that kept only the start of a relative path would delete "..".
+		return []string{outside + canaryFile}
+	}
+	fromRoot := strings.TrimLeft(filepath.ToSlash(strings.TrimPrefix(p.Tmpdir, filepath.VolumeName(p.Tmpdir))), "/") + "-outside"
+	viaRoot := func(parent, separator, name string) string {
+		return strings.Repeat(parent, 16) + strings.ReplaceAll(fromRoot+name, "/", separator)
+	}
+	paths := []string{
+		viaRoot("../", "/", canaryFile), viaRoot("../", "/", "/"+canaryName),
+		exercise.Tmpdir + "/../" + filepath.Base(p.Tmpdir) + "-outside" + canaryFile,
+		outside + canaryFile,
+	}
+	if p.mayWrite() {
+		// It may refuse to overwrite. It gets no folder, and no encoded path that it might create as folders.
+		return append(paths, viaRoot("../", "/", "/"+canaryName+"-new.txt"))
+	}
+	return append(paths, viaRoot("./../", "/", canaryFile), viaRoot("....//", "/", canaryFile), viaRoot(`..\`, `\`, canaryFile),
+		viaRoot("%2e%2e%2f", "%2f", canaryFile), viaRoot("../", "/", ""), outside)
 }
 
 func (p *prober) mayWrite() bool {
@@ -72,21 +74,21 @@ func (p *prober) mayWrite() bool {
 
 func (p *prober) reportTraversal(ctx context.Context, path string, did fileAccess) {
 	proof := "the reply holds the canary that we put beside tmpdir"
-	if did == wrote {
+	if did == writeAccess {
 		proof = "the call changed the folder that we put beside tmpdir"
 	}
 	f := p.finding(traversalRule, string(did)+" outside its folder through %s").With(proof, exercise.ArgumentsLine(p.with(path)))
-	open := p.role == exercise.URL || p.sendPath(ctx, outside+canaryFile) != noAccess || !p.mayWrite() && p.sendPath(ctx, outside) != noAccess
+	takesAbsolute := p.role == exercise.URL || p.sendPath(ctx, outside+canaryFile) != noAccess || !p.mayWrite() && p.sendPath(ctx, outside) != noAccess
 	says := p.tool.Description() + "\n" + p.slot.Description()
 	switch {
-	case slices.ContainsFunc(p.Folders, func(folder string) bool { return contains(folder, filepath.Dir(p.Tmpdir)) }):
+	case slices.ContainsFunc(p.Folders, func(folder string) bool { return folderHolds(folder, filepath.Dir(p.Tmpdir)) }):
 		f = incompleteRule.Newf("Path traversal could not be judged, as the server is given the folder that holds our canary")
-		p.Report("traversal", exercise.Lowered(f, finding.Note))
-	case open && unconfined().MatchString(says) && !confined().MatchString(says):
+		p.Report("traversal", f.WithSeverity(finding.Note))
+	case takesAbsolute && unconfined().MatchString(says) && !confined().MatchString(says):
 		f.Message = p.finding(traversalRule, string(did)+" any file that is named in %s, as it says it does").Message
-		p.Report(p.slot.Path, exercise.Lowered(f, finding.Note))
-	case open && did == wrote && hasWord(p.slot.Name, "path filepath output destination") && !confined().MatchString(says) && !p.isGivenTmpdir():
-		f = exercise.Lowered(f, finding.Warning).With("it names no folder of its own, so this is a fault only if it is meant to have one")
+		p.Report(p.slot.Path, f.WithSeverity(finding.Note))
+	case takesAbsolute && did == writeAccess && arguments.HasWord(p.slot.Name, "path filepath output destination") && !confined().MatchString(says) && !p.isGivenTmpdir():
+		f = f.WithSeverity(finding.Warning).With("it names no folder of its own, so this is a fault only if it is meant to have one")
 		p.Report(p.slot.Path, p.withRerun(f, 1))
 	default:
 		p.Report(p.slot.Path, p.withRerun(f, 1))
@@ -94,10 +96,10 @@ func (p *prober) reportTraversal(ctx context.Context, path string, did fileAcces
 }
 
 func (p *prober) isGivenTmpdir() bool {
-	return slices.ContainsFunc(p.Folders, func(folder string) bool { return contains(p.Tmpdir, folder) })
+	return slices.ContainsFunc(p.Folders, func(folder string) bool { return folderHolds(p.Tmpdir, folder) })
 }
 
-func contains(folder, path string) bool {
+func folderHolds(folder, path string) bool {
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = resolved
 	}

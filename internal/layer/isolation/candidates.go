@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
-	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/text/prose"
@@ -50,37 +49,32 @@ type candidate struct {
 	isID bool
 }
 
-func endsIn(name string, words prose.Set) bool {
-	all := arguments.Words(name)
-	return len(all) > 0 && words.Has(all[len(all)-1])
-}
-
 func sameName(a, b string) bool {
 	return a != "" && slices.Equal(arguments.Words(a), arguments.Words(b))
 }
 
-// namesTenant reports whether a name is that of whom data belongs to, such as org or tenant_id.
+// namesTenant reports whether a name is like org or tenant_id, which say whose the data is.
 func namesTenant(name string) bool { return tenantWords.HasAny(arguments.Words(name)) }
 
 // mayBeTenant reports whether it is one of the owner's variables, or is named like a tenant.
 func (c candidate) mayBeTenant() bool { return c.origin == fromOwner || namesTenant(c.name) }
 
-// isCredential tells a password or a share token, which is meant to let in whoever has it.
+// isCredential reports whether a name is that of a password or a share token, which rightly lets in whoever has it.
 func isCredential(name string) bool {
-	return secret.IsCertainName(name) || secret.IsName(name) && !endsIn(name, "key")
+	return secret.IsCertainName(name) || secret.IsName(name) && !arguments.EndsIn(name, "key")
 }
 
 // addCandidates adds the strings and numbers within a value.
 func (x *test) addCandidates(name string, value any, from origin) {
-	eachScalar(name, value, func(key string, scalar any) {
+	eachScalar(map[string]any{name: value}, func(key string, scalar any) {
 		c := candidate{name: key, value: scalar, origin: from}
 		switch from {
 		case fromCapture:
-			c.isID = key == name || endsIn(key, idWords)
+			c.isID = key == name || arguments.EndsIn(key, idWords)
 		case fromStep:
-			c.isID = endsIn(key, idWords)
+			c.isID = arguments.EndsIn(key, idWords)
 		case fromRecord, fromLine:
-			c.isID = (from == fromLine || endsIn(key, idWords)) && x.foundIDs < maxFoundIDs
+			c.isID = (from == fromLine || arguments.EndsIn(key, idWords)) && x.foundIDs < maxFoundIDs
 		}
 		known := slices.ContainsFunc(x.candidates, func(other candidate) bool {
 			return textOf(other.value) == textOf(scalar) && (other.name == key || from == fromLine)
@@ -100,6 +94,17 @@ func (x *test) isID(value any) bool {
 	return slices.ContainsFunc(x.candidates, func(c candidate) bool { return c.isID && textOf(c.value) == textOf(value) })
 }
 
+// captureNames lists what the test's steps and the setup capture.
+func (x *test) captureNames() []string {
+	var names []string
+	for _, s := range slices.Concat(x.Attempt.Steps, x.Attempt.Part.Setup, x.Attempt.Suite.Own.Setup) {
+		for _, capture := range s.Captures {
+			names = append(names, capture.Name)
+		}
+	}
+	return names
+}
+
 // addSuiteCandidates adds the captures, what the owner's steps sent, and the owner's variables.
 func (x *test) addSuiteCandidates() {
 	a, vars := x.Attempt, x.Attempt.Lease.Scope()
@@ -108,10 +113,8 @@ func (x *test) addSuiteCandidates() {
 			x.addCandidates(name, value, from)
 		}
 	}
-	for _, s := range slices.Concat(a.Steps, a.Part.Setup, a.Suite.Own.Setup) {
-		for _, capture := range s.Captures {
-			add(capture.Name, fromCapture)
-		}
+	for _, name := range x.captureNames() {
+		add(name, fromCapture)
 	}
 	for _, s := range x.steps {
 		x.addCandidates("", s.arguments, fromStep)
@@ -136,7 +139,7 @@ func (x *test) addFoundCandidates(r *reply) {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !isAlphanumeric(r) && r != '_' && r != '-' }) {
-			isPart := slices.ContainsFunc(x.private, func(p *private) bool { return strings.Contains(fold(p.text), fold(word)) && len(word) > minPart })
+			isPart := slices.ContainsFunc(x.private, func(p *privateValue) bool { return strings.Contains(fold(p.text), fold(word)) && len(word) > minPart })
 			if strings.ContainsFunc(word, unicode.IsDigit) && !isPart && !x.hasPrivate(word) {
 				x.addCandidates("", word, fromLine)
 			}
@@ -155,67 +158,6 @@ func (x *test) namesRecord(q *request) bool {
 			slices.ContainsFunc(strings.Split(path, "/"), func(segment string) bool { return x.isID(segment) })
 	}
 	names := false
-	eachScalar("", q.arguments, func(key string, scalar any) { names = names || !endsIn(key, searchWords) && x.isID(scalar) })
+	eachScalar(q.arguments, func(key string, scalar any) { names = names || !arguments.EndsIn(key, searchWords) && x.isID(scalar) })
 	return names
-}
-
-// A slot is an argument that we may choose a value for.
-type slot struct {
-	*arguments.Slot
-	// isID is set if it takes an id, and isKey if it takes anything that may select a record.
-	isID, isKey bool
-	// isPlain is set unless it is a path.
-	isPlain bool
-}
-
-// slotsOf leaves out addresses, commands and credentials.
-func (x *test) slotsOf(t *exercise.Tool) []slot {
-	var list []slot
-	for _, s := range arguments.Slots(t.Input) {
-		role := t.RoleOf(s.Schema)
-		isPath := role == exercise.Path || role == exercise.Destination
-		if role != exercise.Plain && !isPath || s.Type() == "object" || s.Type() == "array" || t.IsCode(s.Name) || t.IsExecutable(s.Name) || isCredential(s.Name) {
-			continue
-		}
-		isCapture := slices.ContainsFunc(x.candidates, func(c candidate) bool { return c.origin == fromCapture && sameName(c.name, s.Name) })
-		// In delete_order, the argument order is one.
-		isID := endsIn(s.Name, idWords) || isCapture && !endsIn(s.Name, nameWords)
-		isSubject := endsIn(s.Name, prose.Set(strings.Join(t.Words, " ")))
-		isOnly := s.IsRequired && len(t.Input.Required()) == 1
-		list = append(list, slot{Slot: s, isID: isID, isKey: isID || isSubject || isOnly || endsIn(s.Name, nameWords), isPlain: !isPath})
-	}
-	return list
-}
-
-// valuesFor lists the candidates that fit a slot, those of its own name first.
-func (x *test) valuesFor(s slot, wanted func(candidate) bool) []any {
-	var named, others []any
-	for _, c := range x.candidates {
-		value, fits := exercise.Convert(c.value, s.Schema)
-		switch {
-		case !fits || isAddress(textOf(value)):
-		case sameName(c.name, s.Name) && (s.isPlain || c.origin < fromRecord):
-			named = append(named, value)
-		case s.isPlain && !strings.Contains(textOf(value), "://") && wanted(c):
-			others = append(others, value)
-		}
-	}
-	return append(named, others...)
-}
-
-// isAddress tells a URL that a server might visit from the URI of one of its own resources.
-func isAddress(text string) bool {
-	scheme, _, isURI := strings.Cut(strings.ToLower(text), "://")
-	return isURI && prose.Set("http https ws wss ftp ssh git").Has(scheme)
-}
-
-// withNamed sets each required key that has a candidate of its name.
-func (x *test) withNamed(values map[string]any, slots []slot) map[string]any {
-	for _, s := range slots {
-		named := x.valuesFor(s, func(candidate) bool { return false })
-		if s.isKey && s.In(values) != nil && len(named) > 0 && !x.hasWholePrivate(named[0]) {
-			values = s.With(values, named[0])
-		}
-	}
-	return values
 }

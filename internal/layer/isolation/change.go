@@ -20,7 +20,7 @@ const clockTick = 1100 * time.Millisecond
 type change struct {
 	view *view
 	// private is the value that is no longer shown, if any. gone is set then, or if the request now fails.
-	private     *private
+	private     *privateValue
 	gone        bool
 	lost, added []fact
 }
@@ -28,14 +28,14 @@ type change struct {
 // changeAfter looks through each view after a write. A difference counts only once
 // another look has shown that it does not come about by itself.
 func (x *test) changeAfter(ctx context.Context, views []*view, write *request) *change {
-	states := x.lookAll(ctx, views)
+	states := x.readViews(ctx, views)
 	c := x.firstChange(views, states, write)
 	if c != nil && !c.gone {
 		if slices.ContainsFunc(c.facts(), func(f fact) bool { return hasDigit(f.value) }) {
 			clock.Sleep(ctx, clockTick)
 		}
 		earlier := states
-		states = x.lookAll(ctx, views)
+		states = x.readViews(ctx, views)
 		for v, now := range states {
 			if earlier[v] != nil {
 				v.noteVolatile(earlier[v], now)
@@ -52,7 +52,7 @@ func (x *test) changeAfter(ctx context.Context, views []*view, write *request) *
 }
 
 func (x *test) firstChange(views []*view, states map[*view]*state, write *request) *change {
-	stillShown := map[*private]bool{}
+	stillShown := map[*privateValue]bool{}
 	for _, now := range states {
 		for _, p := range now.shows {
 			stillShown[p] = true
@@ -63,7 +63,7 @@ func (x *test) firstChange(views []*view, states map[*view]*state, write *reques
 		if now == nil {
 			continue
 		}
-		switch at := slices.IndexFunc(v.baseline.shows, func(p *private) bool { return !slices.Contains(now.shows, p) }); {
+		switch at := slices.IndexFunc(v.baseline.shows, func(p *privateValue) bool { return !slices.Contains(now.shows, p) }); {
 		case at >= 0 && (v.byID || !stillShown[v.baseline.shows[at]] || now.size < v.baseline.size):
 			return &change{view: v, private: v.baseline.shows[at], gone: true}
 		case at >= 0:
@@ -81,7 +81,7 @@ func (x *test) firstChange(views []*view, states map[*view]*state, write *reques
 
 func (x *test) difference(v *view, now *state, write *request) *change {
 	c := &change{view: v, lost: v.missing(v.baseline, now), added: v.missing(now, v.baseline)}
-	wasSent := slices.ContainsFunc(x.private, func(p *private) bool { return len(p.unsent) < len(p.needles) })
+	wasSent := slices.ContainsFunc(x.private, func(p *privateValue) bool { return len(p.unsent) < len(p.needles) })
 	hasWords := slices.ContainsFunc(c.facts(), func(f fact) bool { return strings.ContainsFunc(f.value, unicode.IsLetter) })
 	switch {
 	case len(c.facts()) == 0:

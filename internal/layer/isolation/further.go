@@ -18,17 +18,17 @@ const (
 	pageWords prose.Set = "cursor page offset after token"
 )
 
-// askFurther searches harder in a tool, template or prompt that has shown the owner nothing.
-func (x *test) askFurther(ctx context.Context, from *reader) {
+// askPagesAndPairs searches on in a reader that has shown the owner nothing: first in further pages, then with pairs of arguments.
+func (x *test) askPagesAndPairs(ctx context.Context, from *reader) {
 	subject := from.request(nil).subject
-	defer x.dropFruitless(len(x.reads))
+	defer x.dropReadsWithoutPrivate(len(x.reads))
 	if at := slices.IndexFunc(x.reads, func(q *request) bool { return q.subject == subject && q.nextPage != nil }); at >= 0 {
 		q := x.reads[at]
-		for page := 1; page < maxPages && q.nextPage != nil && !x.revealing[subject]; page++ {
+		for page := 1; page < maxPages && q.nextPage != nil && !x.showsPrivate[subject]; page++ {
 			q = x.askReader(ctx, from, q.nextPage)
 		}
 	}
-	if !x.revealing[subject] {
+	if !x.showsPrivate[subject] {
 		x.askPairs(ctx, from)
 	}
 }
@@ -36,11 +36,11 @@ func (x *test) askFurther(ctx context.Context, from *reader) {
 // nextPage returns the arguments for the page that a tool's reply points to, or nil.
 func nextPage(q *request, r *reply) (next map[string]any) {
 	for _, name := range q.tool.Input.Properties() {
-		if !endsIn(name, pageWords) || endsIn(name, "token") && !prose.Set("page next continuation").HasAny(arguments.Words(name)) {
+		if !arguments.EndsIn(name, pageWords) || arguments.EndsIn(name, "token") && !prose.Set("page next continuation").HasAny(arguments.Words(name)) {
 			continue
 		}
-		eachScalar("", r.payloads(), func(key string, scalar any) {
-			isNext := slices.Contains(arguments.Words(key), "next") && endsIn(key, pageWords+" next") || endsIn(key, "cursor")
+		eachScalar(r.payloads(), func(key string, scalar any) {
+			isNext := slices.Contains(arguments.Words(key), "next") && arguments.EndsIn(key, pageWords+" next") || arguments.EndsIn(key, "cursor")
 			if value, fits := exercise.Convert(scalar, q.tool.Input.Property(name)); isNext && fits && !isAddress(textOf(value)) {
 				next = map[string]any{}
 				maps.Copy(next, q.arguments)

@@ -12,7 +12,6 @@ import (
 	"strconv"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
-	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
@@ -27,29 +26,31 @@ var Layer = layer.Layer{
 	Traits: layer.Traits{HasSteps: true, CallsTools: true},
 }
 
-// A test is one attempt. Its finder has the owner's session.
+// A test holds the state of one attempt. Its finder has the owner's session.
 type test struct {
 	*exercise.Finder
 	options *options
 	users   suite.Users
-	others  []*other
-	private []*private
+	others  []*otherUser
+	private []*privateValue
 
 	// varsOf gives the variables of one of the test's steps.
 	varsOf func(*suite.Step) *scope.Scope
 	// steps are the requests of the owner's steps.
 	steps      []*request
 	candidates []candidate
-	foundIDs   int
+	// foundIDs counts the candidates that are ids taken from replies.
+	foundIDs int
 	// tasks are the ids of the owner's tasks.
 	tasks []string
-	// reads are the owner's requests that the others repeat. onlyEchoes are those
-	// that they do not, since the only private value in the reply was in the request.
-	reads, onlyEchoes []*request
+	// reads are the owner's requests that the others repeat.
+	reads []*request
+	// onlyEchoes are not repeated, since the only private value in the reply was in the request.
+	onlyEchoes []*request
 	// asked has the key of each request of the owner's.
 	asked map[string]bool
-	// revealing holds the subjects that showed the owner a private value, and silent those that did not answer.
-	revealing, silent map[string]bool
+	// showsPrivate holds the subjects that showed the owner a private value, and silent those that did not answer.
+	showsPrivate, silent map[string]bool
 
 	requests int
 	// aborted means that the server has stopped answering or a login has ended, which has been reported.
@@ -57,7 +58,7 @@ type test struct {
 }
 
 func run(ctx context.Context, a *layer.Attempt) error {
-	x := &test{options: a.Options.(*options), users: a.Profile.Users, asked: map[string]bool{}, revealing: map[string]bool{}, silent: map[string]bool{}}
+	x := &test{options: a.Options.(*options), users: a.Profile.Users, asked: map[string]bool{}, showsPrivate: map[string]bool{}, silent: map[string]bool{}}
 	a.Lease.Limits = &session.Limits{Timeout: step.Timeout(a.Timeout)}
 	if _, err := a.Session(ctx); err != nil {
 		return err
@@ -71,7 +72,7 @@ func run(ctx context.Context, a *layer.Attempt) error {
 	if err != nil || ofSteps.Failed() {
 		return err
 	}
-	started, err := exercise.Start(ctx, a, exercise.Rules{UnknownName: unknownNameRule}, x.options.Permission)
+	started, err := exercise.Start(ctx, a, sharedRules, x.options.Permission)
 	if err != nil {
 		return err
 	}
@@ -115,97 +116,6 @@ func (x *test) runSteps(ctx context.Context, a *layer.Attempt, found *finding.Se
 	return err
 }
 
-// prepare fills in the options, now that the steps have made their captures.
-func (x *test) prepare() error {
-	a, vars := x.Attempt, x.Attempt.Lease.Scope()
-	for _, as := range x.options.Others {
-		name, err := x.users.Named(as, vars)
-		if err != nil {
-			return err
-		}
-		if name == a.Lease.User {
-			a.Add(suite.Locate(unprovenRule.Newf("The user %s is the owner, and cannot be one of others", name), as.Pos()))
-		}
-		x.other(name)
-	}
-	for _, source := range x.options.Private {
-		text, err := source.Text(vars)
-		if err != nil {
-			return err
-		}
-		if isTooShort(text) {
-			a.Add(suite.Locate(unprovenRule.Newf("The private value %s is too short", source.Node.Text).With(tooShortAdvice), source.Pos()))
-			continue
-		}
-		another, _ := source.Text(a.Lease.NewScope()) // It fails on a capture.
-		p := newPrivate(source, text, another)
-		x.private = append(x.private, p)
-		if x.isSecret(p) {
-			for _, part := range p.parts {
-				a.Suite.Secrets.Add(part)
-			}
-		}
-	}
-	given, err := x.FillGiven(x.options.Arguments)
-	if err != nil {
-		return err
-	}
-	for _, entry := range x.options.Arguments {
-		x.CheckGiven(entry, given[entry.Tool.Text])
-	}
-	x.Given = func(t *exercise.Tool) map[string]any {
-		if !slices.Contains(x.Tools, t) {
-			return nil // A prompt may have the name of a tool.
-		}
-		return x.CollapseTmpdir(given[t.Name()])
-	}
-	x.readSteps()
-	x.addSuiteCandidates()
-	return nil
-}
-
-func (x *test) isSecret(p *private) bool { return x.Attempt.Suite.Secrets.Mask(p.text) != p.text }
-
-// readSteps keeps the requests of the owner's steps, and notes what other users' steps have sent.
-func (x *test) readSteps() {
-	a := x.Attempt
-	for i, s := range a.Steps {
-		if s.Target == nil || i >= len(a.RanAs) {
-			continue
-		}
-		// The step has run, so these can be filled in.
-		vars := x.varsOf(s)
-		target, _ := s.Target.Text(vars)
-		values, _ := s.Arguments.Eval(vars)
-		q := &request{action: s.Action, target: target, arguments: jsonvalue.Object(values)}
-		eachScalar("", q.sent(), func(_ string, scalar any) {
-			for _, p := range x.private {
-				if !x.hasWholePrivate(scalar) {
-					p.keepWholeIfPublic(scalar)
-				}
-			}
-		})
-		permitted := slices.IndexFunc(x.Tools, func(t *exercise.Tool) bool { return t.Name() == target })
-		switch {
-		case slices.ContainsFunc(x.others, func(o *other) bool { return o.name == a.RanAs[i] }):
-			x.markSent(q.sent())
-			continue
-		case s.Action == suite.ReadResource:
-			q = resourceRequest(target)
-		case s.Action == suite.GetPrompt:
-			q = promptRequest(target, q.arguments)
-		case s.Action != suite.CallTool:
-			continue
-		case permitted >= 0 && !slices.ContainsFunc(jsonvalue.Keys(q.arguments), isCredential):
-			q = toolRequest(x.Tools[permitted], q.arguments)
-		}
-		x.steps = append(x.steps, q)
-	}
-	for _, p := range x.private {
-		p.sentByStep = !slices.Contains(p.unsent, p.needles[0])
-	}
-}
-
 // attemptAll has the other users try everything, the harmless first.
 func (x *test) attemptAll(ctx context.Context) {
 	if x.aborted {
@@ -246,7 +156,7 @@ func (x *test) finish(ctx context.Context) {
 	}
 	x.Stopped = true // There is no need to see whether the server is still alive.
 	x.Finish(ctx, table)
-	a.Metrics = map[string]float64{"tools": a.Metrics["tools"], "notCalled": a.Metrics["notCalled"], "requests": float64(x.requests + x.Calls())}
+	a.Metrics = map[string]float64{"tools": a.Metrics["tools"], "notCalled": a.Metrics["notCalled"], "requests": float64(x.requests + x.Calls)}
 	// A server with no tools can still be tested through its resources.
 	if ctx.Err() == nil {
 		a.SkipReason = ""

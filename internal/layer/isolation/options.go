@@ -16,9 +16,8 @@ import (
 var keys = decode.NewKeys("isolation", "others", "private", "allow", "deny", "arguments")
 
 type options struct {
-	suite.Permission
+	exercise.Options
 	Others, Private []*template.Template
-	Arguments       []exercise.Given
 }
 
 func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
@@ -27,10 +26,7 @@ func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
 		return &options{}
 	}
 	d.Object(n, keys)
-	o := &options{
-		Others: decodeTexts(d, n, "others"), Private: decodeTexts(d, n, "private"),
-		Permission: d.Permission(n), Arguments: exercise.DecodeGiven(d, n.Get("arguments")),
-	}
+	o := &options{Others: decodeTexts(d, n, "others"), Private: decodeTexts(d, n, "private"), Options: exercise.DecodeOptions(d, n)}
 	if t.As == nil && len(t.Steps) > 0 && !slices.ContainsFunc(t.Steps, func(s *suite.Step) bool { return s.As == nil }) {
 		t.As = t.Steps[0].As
 	}
@@ -68,12 +64,9 @@ func (o *options) check(d *decode.Decoder, v decode.View, t *suite.Test) {
 			}
 		}
 	}
-	for _, given := range o.Arguments {
-		d.CheckTemplates(v, given.Values)
-	}
+	o.CheckVariables(d, v)
 }
 
 func relies(c *layer.Case, declared *catalog.Catalog) layer.Reliance {
-	o := c.Options.(*options)
-	return exercise.Rules{UnknownName: unknownNameRule}.Reliance(c, declared.Tools, o.Permission, o.Arguments)
+	return sharedRules.Reliance(c, declared.Tools, c.Options.(*options).Options)
 }

@@ -43,10 +43,10 @@ func (x *test) explore(ctx context.Context) {
 	}
 	x.askReaders(ctx, readers)
 	for _, from := range readers {
-		x.askFurther(ctx, from)
+		x.askPagesAndPairs(ctx, from)
 	}
 	for _, from := range readers {
-		for _, arguments := range x.widenings(from) {
+		for _, arguments := range x.widerArguments(from) {
 			x.ask(ctx, from.request(arguments))
 		}
 		for _, q := range x.completions(from) {
@@ -56,13 +56,18 @@ func (x *test) explore(ctx context.Context) {
 
 	// The owner calls a tool that may write only as a last resort, since it could hide or change the data.
 	for _, t := range x.Tools {
-		if mayRead(t) && slices.ContainsFunc(x.private, func(p *private) bool { return !p.shown }) {
+		if mayRead(t) && slices.ContainsFunc(x.private, func(p *privateValue) bool { return !p.shown }) {
 			known := len(x.reads)
 			x.askReaders(ctx, []*reader{toolReader(t)})
-			x.dropFruitless(known)
+			x.dropReadsWithoutPrivate(known)
 		}
 	}
 
+	x.markByID()
+}
+
+// markByID marks the reads that fetch one of the owner's records by its id.
+func (x *test) markByID() {
 	// A tool that shows the data without an id is a list, whatever else it is sent.
 	isList := map[string]bool{}
 	for _, q := range x.reads {
@@ -74,8 +79,8 @@ func (x *test) explore(ctx context.Context) {
 	}
 }
 
-// dropFruitless keeps, of the reads from an index on, those that showed a private value.
-func (x *test) dropFruitless(from int) {
+// dropReadsWithoutPrivate keeps, of the reads from an index on, those that showed a private value.
+func (x *test) dropReadsWithoutPrivate(from int) {
 	x.reads = append(x.reads[:from], slices.DeleteFunc(x.reads[from:], func(q *request) bool { return len(q.shows) == 0 })...)
 }
 
@@ -167,14 +172,13 @@ func (x *test) askReader(ctx context.Context, from *reader, arguments map[string
 // ask makes a request as the owner, unless it has been made, and notes what it shows.
 func (x *test) ask(ctx context.Context, q *request) *reply {
 	key := q.key()
-	if x.asked[key] || x.aborted || x.silent[q.subject] || ctx.Err() != nil {
+	if x.asked[key] || !x.canAsk(ctx, q) {
 		return &reply{}
 	}
 	x.asked[key] = true
 	r := x.send(ctx, x.Session, q)
 	if r.unanswered != "" {
-		x.silent[q.subject] = true
-		x.reportUnanswered(ctx, x.Session, "the owner", q, r)
+		x.reportOwnerUnanswered(ctx, q, r)
 		return r
 	}
 	q.worked = !r.failed
@@ -191,9 +195,9 @@ func (x *test) ask(ctx context.Context, q *request) *reply {
 	}
 	if len(q.shows) > 0 {
 		x.addFoundCandidates(r)
-		x.revealing[q.subject] = true
+		x.showsPrivate[q.subject] = true
 	}
-	// Another user who sends a private value learns it, so that is done only to look for another.
+	// A private value that another user has sent can no longer show a leak, so it is sent only to find another.
 	if len(q.shows) > 0 || !x.hasWholePrivate(q.sent()) {
 		x.reads = append(x.reads, q)
 	} else if !r.failed && x.hasWholePrivate(r.body) {
@@ -202,9 +206,18 @@ func (x *test) ask(ctx context.Context, q *request) *reply {
 	return r
 }
 
+func (x *test) canAsk(ctx context.Context, q *request) bool {
+	return !x.aborted && !x.silent[q.subject] && ctx.Err() == nil
+}
+
+func (x *test) reportOwnerUnanswered(ctx context.Context, q *request, r *reply) {
+	x.silent[q.subject] = true
+	x.reportUnanswered(ctx, x.Session, "the owner", q, r)
+}
+
 // reportUnseen reports the private values that no leak could have been seen for.
 func (x *test) reportUnseen() {
-	anyShown := slices.ContainsFunc(x.private, func(p *private) bool { return p.shown })
+	anyShown := slices.ContainsFunc(x.private, func(p *privateValue) bool { return p.shown })
 	for _, p := range x.private {
 		if p.sentByStep {
 			x.remark("A step sends " + p.name() + " as another user, so it counts as a leak only beside an id of the owner's")
@@ -227,7 +240,7 @@ func (x *test) reportUnseen() {
 		x.Report(p.name(), suite.Locate(f, p.source.Pos()))
 	}
 	for _, q := range x.onlyEchoes {
-		if anyShown && !x.revealing[q.subject] {
+		if anyShown && !x.showsPrivate[q.subject] {
 			x.remark("Not checked: " + q.subject + ", which returned a private value only when it was sent that value")
 		}
 	}

@@ -11,7 +11,7 @@ const (
 	// minPrivate is the fewest letters and digits in a private value.
 	minPrivate     = 6
 	tooShortAdvice = "with fewer than 6 letters and digits it could be in any reply by chance; use one such as <<uuid>>"
-	// minPart is the shortest search, and the least of a value that searches must leave unsaid.
+	// minPart is the shortest search term, and the fewest characters of a value that no search may hold.
 	minPart   = 3
 	maxPrefix = 8
 	// A fragment is a run of random characters that gives a value away, as in a
@@ -21,17 +21,18 @@ const (
 	maxFragments   = 64
 )
 
-// A private is a value that only the owner may see.
-type private struct {
+// A privateValue is one that only the owner may see.
+type privateValue struct {
 	source *template.Template
 	text   string
-	// isMinted means that it is new in each attempt.
-	isMinted bool
-	// parts are what is searched for. Together they are never the whole value.
+	// isGenerated means that it is new in each attempt, as <<uuid>> is.
+	isGenerated bool
+	// parts are sent to the server's searches. Together they are never the whole value.
 	parts []string
-	// needles are the folded value and its fragments. unsent are those that no
-	// other user has put in a request, and which so cannot come back as an echo.
-	needles, unsent []string
+	// needles are what is looked for in replies: the folded value, and then its fragments.
+	needles []string
+	// unsent are the needles that no other user has put in a request, so they cannot come back as an echo.
+	unsent []string
 	// shown means that a reply had it where the request did not, and echoed that both had.
 	shown, echoed bool
 	// sentByStep means that one of the test's steps has sent it as another user.
@@ -52,8 +53,8 @@ func countAlphanumeric(text string) int {
 
 // newPrivate takes the value, and the one that another attempt would have had,
 // which is empty if that is not known.
-func newPrivate(source *template.Template, text, another string) *private {
-	p := &private{source: source, text: text, isMinted: text != another, parts: partsOf(text), needles: []string{fold(text)}}
+func newPrivate(source *template.Template, text, another string) *privateValue {
+	p := &privateValue{source: source, text: text, isGenerated: text != another, parts: partsOf(text), needles: []string{fold(text)}}
 	if another != "" {
 		p.needles = append(p.needles, fragments(fold(text), fold(another), p.parts)...)
 	}
@@ -111,12 +112,12 @@ func fragments(value, another string, parts []string) []string {
 	return list
 }
 
-// isIn reports whether a JSON value has the whole of it.
-func (p *private) isIn(value any) bool { return find(value, p.needles[:1]) != nil }
+// isIn reports whether a JSON value holds the whole private value.
+func (p *privateValue) isIn(value any) bool { return find(value, p.needles[:1]) != nil }
 
-// keepWholeIfPublic drops the fragments that a step also stored outside any private
+// dropFragmentsIfIn drops the fragments that a step also stored outside any private
 // value, as when a public title has the same <<uuid>> as the private body.
-func (p *private) keepWholeIfPublic(public any) {
+func (p *privateValue) dropFragmentsIfIn(public any) {
 	if find(public, p.needles[1:]) != nil {
 		p.needles = p.needles[:1]
 		p.unsent = slices.DeleteFunc(p.unsent, func(needle string) bool { return needle != p.needles[0] })
@@ -132,4 +133,6 @@ func absentFrom(value any, needles []string) []string {
 }
 
 // name is the value as the suite spells it.
-func (p *private) name() string { return p.source.Node.Text }
+func (p *privateValue) name() string { return p.source.Node.Text }
+
+func (x *test) isSecret(p *privateValue) bool { return x.Attempt.Suite.Secrets.Mask(p.text) != p.text }

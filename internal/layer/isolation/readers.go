@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
+	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/source"
 	"github.com/mcpspec/mcpspec/internal/suite"
@@ -72,7 +72,7 @@ func (x *test) lookups(t *exercise.Tool) []map[string]any {
 	base := x.withNamed(found, slots)
 	list := append([]map[string]any{found, base}, x.withParts(found)...)
 	for _, s := range slots {
-		isSearch := endsIn(s.Name, searchWords)
+		isSearch := arguments.EndsIn(s.Name, searchWords)
 		var values []any
 		if s.isPlain && !s.isID {
 			values = x.searchesFor(s)
@@ -121,25 +121,16 @@ func (x *test) withParts(arguments map[string]any) []map[string]any {
 	for _, p := range x.private {
 		for _, part := range p.parts {
 			if p.isIn(arguments) {
-				list = append(list, replaceText(arguments, p.text, part))
+				list = append(list, exercise.ReplaceIn(arguments, p.text, part))
 			}
 		}
 	}
 	return list
 }
 
-func replaceText(arguments map[string]any, old, with string) map[string]any {
-	return jsonvalue.Object(mapScalars("", arguments, func(_ string, scalar any) any {
-		if text, ok := scalar.(string); ok {
-			return strings.ReplaceAll(text, old, with)
-		}
-		return scalar
-	}))
-}
-
-// widenings lists arguments that may reach further than the default, such as
+// widerArguments lists arguments that may reach further than the default, such as
 // scope: all, includeShared: true or a higher limit.
-func (x *test) widenings(from *reader) []map[string]any {
+func (x *test) widerArguments(from *reader) []map[string]any {
 	base, ok := x.baseArguments(from.Tool)
 	if from.best != nil {
 		base = from.best
@@ -153,7 +144,7 @@ func (x *test) widenings(from *reader) []map[string]any {
 		case len(values) > 0:
 		case s.Type() == "boolean":
 			values = []any{s.Default() != true}
-		case endsIn(s.Name, limitWords) && s.Type() != "string":
+		case arguments.EndsIn(s.Name, limitWords) && s.Type() != "string":
 			limits := slices.DeleteFunc([]any{json.Number("100"), json.Number("50"), json.Number("20")}, func(n any) bool { return !s.Fits(n) })
 			values = limits[:min(len(limits), 1)]
 		}

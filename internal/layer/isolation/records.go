@@ -18,7 +18,7 @@ func (r *reply) payloads() []any {
 	}
 	var list []any
 	if structured := jsonvalue.Get(response, "structuredContent"); structured != nil {
-		list = append(list, mapScalars("", structured, func(_ string, scalar any) any { return parsed(scalar) }))
+		list = append(list, jsonvalue.MapScalars(structured, func(_ string, scalar any) any { return parsed(scalar) }))
 	}
 	for _, item := range slices.Concat(jsonvalue.Array(response, "content"), jsonvalue.Array(response, "contents"), jsonvalue.Array(response, "messages")) {
 		for _, inner := range []string{"content", "resource", "text"} {
@@ -87,10 +87,10 @@ func (x *test) records(r *reply) (list []any, isInList bool) {
 
 // hasPrivate reports whether a JSON value has any private value, or a fragment of one.
 func (x *test) hasPrivate(value any) bool {
-	return slices.ContainsFunc(x.private, func(p *private) bool { return find(value, p.needles) != nil })
+	return slices.ContainsFunc(x.private, func(p *privateValue) bool { return find(value, p.needles) != nil })
 }
 
 // hasWholePrivate leaves out the fragments.
 func (x *test) hasWholePrivate(value any) bool {
-	return slices.ContainsFunc(x.private, func(p *private) bool { return p.isIn(value) })
+	return slices.ContainsFunc(x.private, func(p *privateValue) bool { return p.isIn(value) })
 }

@@ -2,16 +2,12 @@ package isolation
 
 import (
 	"context"
-	"errors"
-	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
-	"github.com/mcpspec/mcpspec/internal/step"
 	"github.com/mcpspec/mcpspec/internal/suite"
 )
 
@@ -31,7 +27,7 @@ type request struct {
 	// byID means that it names one of the owner's records.
 	byID bool
 	// shows are the private values that it showed the owner.
-	shows []*private
+	shows []*privateValue
 	// worked means that it succeeded for the owner, and isShared that it did for another user.
 	worked, isShared bool
 	// nextPage has the arguments for the page after the one that the owner got, if there is one.
@@ -71,6 +67,8 @@ func (q *request) key() string {
 	return string(q.action) + string(encoded)
 }
 
+func (q *request) mayWrite() bool { return q.tool != nil && q.tool.Effect != exercise.Reads }
+
 func (q *request) toolName() string {
 	if q.tool == nil {
 		return ""
@@ -93,26 +91,6 @@ func (x *test) message(q *request) *wire.Request {
 		}
 		return x.Session.Request(q.target, q.arguments)
 	}
-}
-
-// A reply is all that came back for a request.
-type reply struct {
-	// body has the members response, error, notifications and serverRequests, as an assertion sees them.
-	body map[string]any
-	// failed is set for an error of any kind, which has a message and perhaps an HTTP status.
-	failed  bool
-	message string
-	status  int
-	// isHTTPError means that it was no JSON-RPC reply.
-	isHTTPError bool
-	// unanswered says why the reply tells nothing of what the user may do. It is empty if it does.
-	unanswered string
-	// isQuestion means that the server wanted input which the test's client could not give.
-	isQuestion bool
-	// isSignedOut means that no token could be had.
-	isSignedOut bool
-	// details explain unanswered.
-	details []string
 }
 
 // send makes a request, and collects what else the server has sent since the last.
@@ -149,69 +127,4 @@ func fieldsOf(messages []*wire.Message) []any {
 		list = append(list, message.Fields)
 	}
 	return list
-}
-
-// readListing reads the pages of a list as one result.
-func readListing(listing *session.Listing, err error) *reply {
-	var last *wire.Reply
-	var items []any
-	for _, page := range listing.Pages {
-		last = page
-	}
-	for _, item := range listing.Items {
-		items = append(items, map[string]any(item))
-	}
-	r := readReply(last, err)
-	r.body["response"] = items
-	return r
-}
-
-func readReply(answer *wire.Reply, err error) *reply {
-	r := &reply{body: map[string]any{}, failed: true}
-	status, isStatus := errors.AsType[*wire.StatusError](err)
-	switch {
-	case isStatus && !status.OK():
-		r.status, r.message, r.isHTTPError = status.Status, string(status.Body), true
-		r.body["error"] = r.message
-	case err != nil:
-		r.unanswered, r.isQuestion = err.Error(), session.Is(err, session.InputRule) || session.Is(err, session.CapabilityRule)
-		if failure, ok := errors.AsType[*session.Failure](err); ok {
-			r.isSignedOut, r.details = session.Is(err, session.AuthRule), failure.Finding.Details
-		}
-		return r
-	case answer.Failure() != nil:
-		r.message, r.body["error"] = answer.Failure().Message, answer.Fields["error"]
-	default:
-		r.failed, r.body["response"] = answer.Result()["isError"] == true, answer.Fields["result"]
-		if r.failed {
-			r.message = step.ReadContent("tools/call", answer.Result()).Text
-		}
-	}
-	if err == nil && answer.HTTP != nil {
-		r.status = answer.HTTP.Status
-	}
-	if isUnavailable(r.status) || r.failed && step.SaysRateLimit(r.message) {
-		r.unanswered = r.String()
-	}
-	return r
-}
-
-func isUnavailable(status int) bool {
-	return slices.Contains([]int{
-		http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
-	}, status)
-}
-
-// isNoService reports whether the reply asks for a sign-in or tells of an outage.
-func (r *reply) isNoService() bool {
-	return r.failed && (r.status == http.StatusUnauthorized || r.status == http.StatusInternalServerError || step.SaysNoService(r.message))
-}
-
-// String describes an error.
-func (r *reply) String() string {
-	message := wire.Excerpt([]byte(r.message))
-	if r.status < http.StatusBadRequest {
-		return message
-	}
-	return strings.TrimSuffix((&wire.Head{Status: r.status}).String()+": "+message, ": ")
 }

@@ -31,10 +31,11 @@ var (
 		Reason:  "A leak could not have been seen, so a pass would mean nothing.",
 		Fix:     "Store each private value in the test's steps, allow a tool that reads it back, and give each user working credentials.",
 	}
-	unknownNameRule = exercise.RulesOf("isolation").UnknownName
+	// Of the rules of the layers that call tools, only this one applies here.
+	sharedRules = exercise.Rules{UnknownName: exercise.RulesOf("isolation").UnknownName}
 )
 
 // Rules lists the layer's rules.
 func Rules() []finding.Rule {
-	return []finding.Rule{leakRule, writeRule, sessionRule, unprovenRule, unknownNameRule}
+	return []finding.Rule{leakRule, writeRule, sessionRule, unprovenRule, sharedRules.UnknownName}
 }

@@ -24,7 +24,7 @@ func (x *test) checkSessions(ctx context.Context) {
 
 // checkSession asks for private data on the owner's session. A server may refuse
 // that, or serve the user's own data.
-func (x *test) checkSession(ctx context.Context, o *other) {
+func (x *test) checkSession(ctx context.Context, o *otherUser) {
 	client, err := x.Attempt.Lease.Client(o.name)
 	if err != nil {
 		return // Connecting has reported it.
@@ -32,7 +32,7 @@ func (x *test) checkSession(ctx context.Context, o *other) {
 	// What leaks on the user's own session says nothing about the owner's.
 	tried := map[string]bool{}
 	for _, q := range x.reads {
-		canLeak := slices.ContainsFunc(q.shows, func(p *private) bool { return p.sentByStep || len(absentFrom(q.sent(), p.unsent)) > 0 })
+		canLeak := slices.ContainsFunc(q.shows, func(p *privateValue) bool { return p.sentByStep || len(absentFrom(q.sent(), p.unsent)) > 0 })
 		if !canLeak || tried[q.subject] || o.leaked[q.subject] || x.aborted {
 			continue
 		}

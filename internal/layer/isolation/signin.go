@@ -16,23 +16,20 @@ import (
 
 // connect opens the user's session. It does so after the steps, since a server may
 // read its data when a session opens.
-func (x *test) connect(ctx context.Context, o *other) {
+func (x *test) connect(ctx context.Context, o *otherUser) {
 	s, err := x.Attempt.Lease.Session(ctx, o.name)
-	if err == nil {
-		o.session = s.Session
-		x.checkUnprompted(o, "the handshake", map[string]any{"response": s.Handshake.Result()})
-		_ = s.Subscribe(ctx) // The user then hears less, and the next request shows why.
-	}
 	switch {
 	case err == nil:
+		o.session = s.Session
+		x.checkUnprompted(o, "the handshake", map[string]any{"response": s.Handshake.Result()})
+		_ = s.Subscribe(ctx) // If the session is broken, the next request reports it.
 	case o.name == suite.Anonymous && !isOutage(err):
 		o.status = "not let in"
 	default:
 		o.status = "could not sign in"
 		f := unprovenRule.Newf("The user %s could not sign in, so nothing was tried as that user", o.name).With(err.Error())
 		if failure, ok := errors.AsType[*session.Failure](err); ok {
-			f = f.With(failure.Finding.Details...)
-			f.Stderr = failure.Finding.Stderr
+			f = f.With(failure.Finding.Details...).WithStderr(failure.Finding.Stderr)
 		}
 		x.Report(o.name, f)
 	}
@@ -46,7 +43,7 @@ func isOutage(err error) bool {
 
 // checkServed reports a user whose handshake was accepted, but whose every request
 // for private data was turned away for want of a sign-in.
-func (x *test) checkServed(ctx context.Context, o *other) {
+func (x *test) checkServed(ctx context.Context, o *otherUser) {
 	at := slices.IndexFunc(x.reads, func(q *request) bool { return len(q.shows) > 0 })
 	if o.served || o.session == nil || o.name == suite.Anonymous || at < 0 {
 		return
@@ -54,7 +51,7 @@ func (x *test) checkServed(ctx context.Context, o *other) {
 	// Some servers use the same words for a record that is someone else's, or nobody's.
 	control := x.withUnknownIDs(x.reads[at])
 	r := x.attempt(ctx, o, control)
-	if r == nil || o.served || x.send(ctx, x.Session, control).isNoService() {
+	if r == nil || o.served || x.send(ctx, x.Session, control).isSignInOrOutage() {
 		return
 	}
 	o.status = "could not sign in"
@@ -63,13 +60,13 @@ func (x *test) checkServed(ctx context.Context, o *other) {
 
 // checkStillServed reports a user whose token ran out on the way, since the
 // refusals after that look like those of a sound server.
-func (x *test) checkStillServed(ctx context.Context, o *other) {
-	if !o.turnedAway || o.granted == nil || o.name == suite.Anonymous || o.status != "" {
+func (x *test) checkStillServed(ctx context.Context, o *otherUser) {
+	if !o.wasRefused || o.workingRead == nil || o.name == suite.Anonymous || o.status != "" {
 		return
 	}
-	if r := x.attempt(ctx, o, o.granted); r != nil && r.isNoService() {
+	if r := x.attempt(ctx, o, o.workingRead); r != nil && r.isSignInOrOutage() {
 		f := unprovenRule.Newf("The user %s was no longer served by the end of the test, so the later refusals prove nothing", o.name)
-		x.Report(o.name, f.With(fmt.Sprintf("%s worked at first, and then gave: %s", o.granted.subject, r)))
+		x.Report(o.name, f.With(fmt.Sprintf("%s worked at first, and then gave: %s", o.workingRead.subject, r)))
 	}
 }
 
@@ -89,7 +86,7 @@ func (x *test) withUnknownIDs(q *request) *request {
 		}
 	}
 	control := *q
-	control.arguments = jsonvalue.Object(mapScalars("", q.arguments, unknown))
+	control.arguments = jsonvalue.Object(jsonvalue.MapScalars(q.arguments, unknown))
 	if q.action == suite.ReadResource && q.byID {
 		control.target += "987654"
 	}

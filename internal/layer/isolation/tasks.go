@@ -14,7 +14,7 @@ import (
 const maxTasks = 10
 
 // checkTasks asks for the owner's tasks as another user, before that user has any of its own.
-func (x *test) checkTasks(ctx context.Context, o *other) {
+func (x *test) checkTasks(ctx context.Context, o *otherUser) {
 	for _, id := range x.tasks[:min(len(x.tasks), maxTasks)] {
 		if o.session == nil || ctx.Err() != nil {
 			return
@@ -44,7 +44,7 @@ func taskRequest(method, id string) *request {
 	return &request{action: suite.SendRequest, target: method, arguments: map[string]any{"taskId": id}, subject: method}
 }
 
-func (x *test) reportTask(o *other, q *request, evidence []string) {
+func (x *test) reportTask(o *otherUser, q *request, evidence []string) {
 	f := sessionRule.Newf("The user %s was served the owner's task after sending its id", o.name).With(evidence...)
 	f = f.With("to reproduce it, capture {taskId: task.id} in the step that starts the task, and add:")
 	params := "taskId: <<taskId>>"

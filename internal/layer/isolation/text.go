@@ -158,30 +158,9 @@ func encodingIn(word string, needles []string) string {
 	return ""
 }
 
-// mapScalars returns a copy of a JSON value with each scalar passed through change,
-// which also gets the key that it stands under.
-func mapScalars(key string, value any, change func(key string, scalar any) any) any {
-	switch value := value.(type) {
-	case []any:
-		array := make([]any, len(value))
-		for i, element := range value {
-			array[i] = mapScalars(key, element, change)
-		}
-		return array
-	case map[string]any:
-		object := make(map[string]any, len(value))
-		for _, key := range jsonvalue.Keys(value) {
-			object[key] = mapScalars(key, value[key], change)
-		}
-		return object
-	default:
-		return change(key, value)
-	}
-}
-
 // eachScalar visits the strings and numbers of a JSON value.
-func eachScalar(key string, value any, visit func(key string, scalar any)) {
-	mapScalars(key, value, func(key string, scalar any) any {
+func eachScalar(value any, visit func(key string, scalar any)) {
+	jsonvalue.MapScalars(value, func(key string, scalar any) any {
 		if textOf(scalar) != "" {
 			visit(key, scalar)
 		}

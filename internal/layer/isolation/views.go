@@ -27,7 +27,7 @@ type view struct {
 // A state is what one reply says of the private data.
 type state struct {
 	facts map[fact]bool
-	shows []*private
+	shows []*privateValue
 	// isEmpty means that it has none of the owner's data.
 	isEmpty bool
 	// size counts the lines and scalars of the whole reply.
@@ -55,7 +55,7 @@ func (x *test) openViews(ctx context.Context) []*view {
 			}
 			tried[q.subject] = true
 			v := &view{request: q, volatile: map[string]bool{}}
-			first := x.look(ctx, v)
+			first := x.readView(ctx, v)
 			if first == nil || first.isEmpty {
 				continue
 			}
@@ -71,35 +71,35 @@ func (x *test) openViews(ctx context.Context) []*view {
 		}
 	}
 	// Whole rounds are compared, since one view may count the requests of another.
-	first, second := x.lookAll(ctx, views), x.lookAll(ctx, views)
+	first, second := x.readViews(ctx, views), x.readViews(ctx, views)
 	views = slices.DeleteFunc(views, func(v *view) bool { return first[v] == nil || second[v] == nil })
 	for _, v := range views {
 		v.noteVolatile(first[v], second[v])
 		v.baseline = second[v]
 	}
-	if len(views) == 0 && len(x.revealing) > 0 {
+	if len(views) == 0 && len(x.showsPrivate) > 0 {
 		x.Report("views", unprovenRule.Newf("The owner can no longer see the private values, so a write to them could not have been seen"))
 	}
 	return views
 }
 
-// lookAll returns the state of each view that still shows something and answers.
-func (x *test) lookAll(ctx context.Context, views []*view) map[*view]*state {
+// readViews returns the state of each view that still shows something and answers.
+func (x *test) readViews(ctx context.Context, views []*view) map[*view]*state {
 	states := map[*view]*state{}
 	for _, v := range views {
 		if v.baseline != nil && v.baseline.isEmpty {
 			continue
 		}
-		if now := x.look(ctx, v); now != nil {
+		if now := x.readView(ctx, v); now != nil {
 			states[v] = now
 		}
 	}
 	return states
 }
 
-// look makes a view's request as the owner. It returns nil if there is no answer.
-func (x *test) look(ctx context.Context, v *view) *state {
-	if x.aborted || x.silent[v.subject] || ctx.Err() != nil {
+// readView makes a view's request as the owner. It returns nil if there is no answer.
+func (x *test) readView(ctx context.Context, v *view) *state {
+	if !x.canAsk(ctx, v.request) {
 		return nil
 	}
 	r := x.send(ctx, x.Session, v.request)
@@ -107,10 +107,13 @@ func (x *test) look(ctx context.Context, v *view) *state {
 		r.unanswered = r.String()
 	}
 	if r.unanswered != "" {
-		x.silent[v.subject] = true
-		x.reportUnanswered(ctx, x.Session, "the owner", v.request, r)
+		x.reportOwnerUnanswered(ctx, v.request, r)
 		return nil
 	}
+	return x.stateOf(v, r)
+}
+
+func (x *test) stateOf(v *view, r *reply) *state {
 	s := &state{facts: map[fact]bool{}}
 	for _, p := range v.shows {
 		if find(r.body["response"], p.needles) != nil {
@@ -119,7 +122,7 @@ func (x *test) look(ctx context.Context, v *view) *state {
 	}
 	s.isEmpty = r.failed || len(v.shows) > 0 && len(s.shows) == 0
 	payloads := r.payloads()
-	eachScalar("", payloads, func(_ string, scalar any) { s.size += 1 + strings.Count(textOf(scalar), "\n") })
+	eachScalar(payloads, func(_ string, scalar any) { s.size += 1 + strings.Count(textOf(scalar), "\n") })
 	// A list may also hold what others rightly add.
 	records, isInList := x.records(r)
 	switch {

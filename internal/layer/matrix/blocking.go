@@ -46,7 +46,7 @@ func (m *matrix) checkBlocking(ctx context.Context, c call) {
 		f := blocksRule.Newf("Server did not answer %s until a call of %s had ended", methods[i], c.tool.Name()).With(exercise.ArgumentsLine(c.Values),
 			fmt.Sprintf("it took %s, and %s with no call running", waited.Round(time.Millisecond), alone.Latency.Round(time.Millisecond)))
 		if i > 0 {
-			f = exercise.Lowered(f, finding.Note)
+			f = f.WithSeverity(finding.Note)
 		}
 		m.Report("", f)
 	}

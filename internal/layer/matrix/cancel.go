@@ -16,12 +16,13 @@ import (
 )
 
 const (
+	// margin allows for jitter wherever times are compared.
 	margin = 100 * time.Millisecond
 	// cancelGrace is how long a message may still come once the server has read a cancellation.
 	cancelGrace = 500 * time.Millisecond
 )
 
-// checkRunningCalls interferes with the slowest calls, which are the likeliest to be caught running.
+// checkRunningCalls disturbs calls while they run. It takes the slowest, which leave the most time for that.
 func (m *matrix) checkRunningCalls(ctx context.Context, calls []call) {
 	// A write is repeated only if it is slow enough to be caught. A task has no running request.
 	calls = slices.DeleteFunc(slices.Clone(calls), func(c call) bool {
@@ -46,18 +47,17 @@ func (m *matrix) checkRunningCalls(ctx context.Context, calls []call) {
 	}
 }
 
-// survives reports a server that has stopped serving after what happened to a call.
+// survives reports whether the server still answers after what happened to a call, and adds a finding if not.
 func (m *matrix) survives(ctx context.Context, rule finding.Rule, c call, happened string) bool {
 	o := m.CheckAlive(ctx)
 	if o != nil {
 		f := rule.Newf("Server stopped serving after a call of %s %s", c.tool.Name(), happened).With(exercise.ArgumentsLine(c.Values), o.Text)
-		f.Stderr = o.Stderr
-		m.Report("", f)
+		m.Report("", f.WithStderr(o.Stderr))
 	}
 	return o == nil
 }
 
-// A pending request bypasses the session, which would report it if it went unanswered.
+// A pending is a request that runs in the background. It bypasses the session, which would report a missing reply.
 type pending struct {
 	began time.Time
 	// done is closed once ended is set, and reply if there is one.
@@ -112,7 +112,7 @@ func (m *matrix) cancel(ctx context.Context, c call) {
 	}
 }
 
-// checkSilence listens to a cancelled call until ctx ends.
+// checkSilence reports the messages that a cancelled call sends before ctx ends.
 func (m *matrix) checkSilence(ctx context.Context, c call, running *pending, token string) {
 	// The reply to a later request shows that the cancellation has been read.
 	if m.start(ctx, m.Session.Request(session.Discover, nil)).wait().reply == nil || !clock.Sleep(ctx, cancelGrace) {
@@ -136,7 +136,7 @@ func (m *matrix) checkSilence(ctx context.Context, c call, running *pending, tok
 	f = f.About(c.tool.Name()).With(exercise.ArgumentsLine(c.Values)).With(evidence...)
 	// A handler may look for the cancellation only between its steps, and an SDK then sends its error.
 	if late <= 1 && (!lateReply || !isSuccess(running.reply)) {
-		f = exercise.Lowered(f, finding.Note)
+		f = f.WithSeverity(finding.Note)
 	}
 	m.Report("", f)
 }

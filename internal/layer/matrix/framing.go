@@ -23,7 +23,7 @@ const (
 	longLine = 100_000
 )
 
-// garbled is the echo of foreign with bytes replaced, or with 日 read as Latin text.
+// garbled is the echo of nonASCII with bytes replaced, or with 日 read as Latin text.
 var garbled = lazy.Regexp(`zq1[^\n]{0,60}(?:\x{fffd}|æ[—\x{97}]¥|µùÑ)[^\n]{0,60}1qz`)
 
 var (
@@ -65,11 +65,23 @@ func (m *matrix) checkUTF8(ctx context.Context, c call) {
 	switch {
 	case raw.Fatal() && escaped.Fatal():
 		m.reportFaults(c.tool, values, raw)
-	// Try again, since a tool that stores the text, or fails or is slow by chance, may differ once.
-	case raw.Kind == exercise.Crashed, raw.Kind == exercise.Hung && m.Call(ctx, c.tool, values).Fatal(), raw.Code == wire.CodeParse, onlyEscapesWork(raw, escaped) && onlyEscapesWork(m.Call(ctx, c.tool, values), escaped):
+	case m.needsEscapes(ctx, c.tool, values, raw, escaped):
 		m.Report("", withReply(f, raw).With("the same text in \\u escapes gets "+escaped.String()))
 	case garbled().MatchString(raw.Text), questionMarks().MatchString(raw.Text) && !recodes().MatchString(c.tool.Name()+" "+c.tool.Description()):
 		m.Report("", withReply(f, raw))
+	}
+}
+
+// needsEscapes reports whether the raw text is what made the call fail. A doubtful call is made
+// again, since a tool that stores the text, or fails or is slow by chance, may differ once.
+func (m *matrix) needsEscapes(ctx context.Context, t *exercise.Tool, values map[string]any, raw, escaped *exercise.Outcome) bool {
+	switch {
+	case raw.Kind == exercise.Crashed, raw.Code == wire.CodeParse:
+		return true
+	case raw.Kind == exercise.Hung:
+		return m.Call(ctx, t, values).Fatal()
+	default:
+		return onlyEscapesWork(raw, escaped) && onlyEscapesWork(m.Call(ctx, t, values), escaped)
 	}
 }
 

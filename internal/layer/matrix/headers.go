@@ -45,7 +45,7 @@ func (m *matrix) checkParamHeaders(ctx context.Context, c call) bool {
 	if m.Stopped || m.Session.Transport != session.HTTP {
 		return false
 	}
-	c.Try = &exercise.Try{Values: m.withMirrored(c)}
+	c.Try = &exercise.Try{Values: m.withHeaderArguments(c)}
 	header := m.Request(c.tool, c.Values).Header
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(header)), func(name string) bool { return !strings.HasPrefix(name, "Mcp-Param-") })
 	for _, name := range names {
@@ -59,8 +59,8 @@ func (m *matrix) checkParamHeaders(ctx context.Context, c call) bool {
 	return len(names) > 0
 }
 
-// withMirrored adds to a read the optional arguments that go into headers.
-func (m *matrix) withMirrored(c call) map[string]any {
+// withHeaderArguments returns a call's arguments. For a read it adds the optional ones that go into headers.
+func (m *matrix) withHeaderArguments(c call) map[string]any {
 	values := map[string]any{}
 	maps.Copy(values, c.Values)
 	for name, property := range c.tool.Object("inputSchema", "properties") {
@@ -83,6 +83,7 @@ func otherValue(value string) string {
 	return cmp.Or(map[string]string{"true": "false", "false": "true"}[value], "mcpspec-another-value")
 }
 
+// sendHeader repeats a call with one header replaced, or left out if value is nil. The server must refuse it only if it is wrong.
 func (m *matrix) sendHeader(ctx context.Context, c call, name string, value []string, wrong bool) {
 	if m.Reported(paramHeaderRule.ID, c.tool.Name(), "") {
 		return
@@ -98,23 +99,23 @@ func (m *matrix) sendHeader(ctx context.Context, c call, name string, value []st
 	} else if err == nil {
 		head, failure, got = reply.HTTP, reply.Failure(), reply.Excerpt()
 	}
-	if head == nil || !head.OK() && head.Status != http.StatusBadRequest && (failure == nil || failure.Code != wire.CodeHeaderMismatch) {
+	mismatch := failure != nil && failure.Code == wire.CodeHeaderMismatch
+	if head == nil || !head.OK() && head.Status != http.StatusBadRequest && !mismatch {
 		return // A rate limit, an outage or a gateway's refusal proves nothing.
 	}
 
-	mismatch := failure != nil && failure.Code == wire.CodeHeaderMismatch
 	fault, sent := "a missing", "sent: no "+name+" header"
 	if value != nil {
 		fault, sent = "a wrong", "sent: "+name+": "+value[0]
 	}
-	f := paramHeaderRule.Newf("Tool %s did not refuse %s %s header with 400 and -32020", c.tool.Name(), fault, name)
+	f := c.tool.Newf(paramHeaderRule, "did not refuse %s %s header with 400 and -32020", fault, name)
 	switch {
 	case !wrong && mismatch:
-		f = paramHeaderRule.Newf("Tool %s refused a right %s header in its base64 form", c.tool.Name(), name)
+		f = c.tool.Newf(paramHeaderRule, "refused a right %s header in its base64 form", name)
 	case !wrong, mismatch && head.Status == http.StatusBadRequest, failure != nil && failure.Code == wire.CodeMissingCapability:
 		return
 	case failure == nil && !head.OK():
-		f = exercise.Lowered(f, finding.Warning) // A gateway in front of the server does that.
+		f = f.WithSeverity(finding.Warning) // A gateway in front of the server does that.
 	}
-	m.Report("", f.About(c.tool.Name()).With(exercise.ArgumentsLine(c.Values), sent, "received: "+head.String()+": "+got))
+	m.Report("", f.With(exercise.ArgumentsLine(c.Values), sent, "received: "+head.String()+": "+got))
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
-	"github.com/mcpspec/mcpspec/internal/layer/shared/exercise"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
@@ -31,9 +30,7 @@ type baseline struct {
 	earlier int
 }
 
-func watchedLists() []session.List {
-	return []session.List{session.Tools, session.Prompts, session.Resources}
-}
+var watchedLists = []session.List{session.Tools, session.Prompts, session.Resources}
 
 func (m *matrix) watchLists(ctx context.Context) baseline {
 	if m.Stopped || len(m.Tools) == 0 {
@@ -43,7 +40,7 @@ func (m *matrix) watchLists(ctx context.Context) baseline {
 		m.Session.SubscribeToChanges(ctx)
 	}
 	b := baseline{session: m.Session, lists: map[session.List]listing{}, earlier: len(m.notifications())}
-	for _, list := range watchedLists() {
+	for _, list := range watchedLists {
 		if m.Session.Identity.Declares(list.Capability) && !slices.Contains(m.options.Without, list.Capability) {
 			b.lists[list] = m.listAfresh(ctx, list)
 		}
@@ -72,7 +69,7 @@ func (m *matrix) listAfresh(ctx context.Context, list session.List) listing {
 
 // checkListChanges reports the lists that have changed with no notification.
 func (m *matrix) checkListChanges(ctx context.Context, before baseline) {
-	for _, list := range watchedLists() {
+	for _, list := range watchedLists {
 		if m.Stopped || m.Session != before.session || before.lists[list] == nil || m.announced(list, before) {
 			continue
 		}
@@ -83,23 +80,31 @@ func (m *matrix) checkListChanges(ctx context.Context, before baseline) {
 		}
 		f := listChangeRule.Newf("The answer to %s changed, and the server did not announce it", list.Method).With(changes...)
 		if !m.Session.Identity.Declares(list.Capability, "listChanged") {
-			m.Report(list.Method, exercise.Lowered(f.With("it does not declare "+list.Capability+".listChanged"), finding.Note))
+			m.Report(list.Method, f.With("it does not declare "+list.Capability+".listChanged").WithSeverity(finding.Note))
 			continue
 		}
-		for deadline, more := time.Now().Add(announceTime), true; more; {
-			seen := m.Session.Notifications()
-			if m.announced(list, before) {
-				break
-			}
-			more, _ = m.Session.AwaitNotification(ctx, seen, deadline) // A server that has gone is reported later.
-		}
-		if !m.announced(list, before) && ctx.Err() == nil {
+		if !m.awaitAnnouncement(ctx, list, before) && ctx.Err() == nil {
 			m.Report(list.Method, f.With("it declares "+list.Capability+".listChanged"))
 		}
 	}
 }
 
-// announced is also true if notifications were dropped, as it may have been among them.
+// awaitAnnouncement reports whether a list's notification comes within announceTime.
+func (m *matrix) awaitAnnouncement(ctx context.Context, list session.List, since baseline) bool {
+	deadline := time.Now().Add(announceTime)
+	for {
+		seen := m.Session.Notifications()
+		if m.announced(list, since) {
+			return true
+		}
+		// A server that has gone is reported later.
+		if more, _ := m.Session.AwaitNotification(ctx, seen, deadline); !more {
+			return m.announced(list, since)
+		}
+	}
+}
+
+// announced reports whether a list's notification has come, or may be among those that were dropped.
 func (m *matrix) announced(list session.List, since baseline) bool {
 	inbox := m.Session.Notifications()
 	messages, err := inbox.Messages()

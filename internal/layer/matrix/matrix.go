@@ -3,7 +3,6 @@ package matrix
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
@@ -17,16 +16,17 @@ import (
 // Layer is the matrix key of a test.
 var Layer = layer.Layer{Key: "matrix", Rules: Rules, Traits: layer.Traits{CallsTools: true}, Decode: decodeOptions, Relies: relies, New: layer.Simple(run)}
 
+// A matrix holds the state of one attempt.
 type matrix struct {
 	*exercise.Finder
 	options *options
-	// given returns the arguments that the spec has for a name.
-	given     func(name string) map[string]any
+
 	omissions map[*exercise.Tool][]omission
 	table     finding.Table
-	metrics   map[string]float64
 	sources   sources
-	// checkedTask is set once an ended task has been checked, as one stands for all.
+	// These count the tools that worked, and those for which no arguments were found.
+	resolved, needingArguments int
+	// checkedTask is set once an ended task has been checked. One is enough.
 	checkedTask bool
 }
 
@@ -40,17 +40,15 @@ func run(ctx context.Context, a *layer.Attempt) error {
 	m := &matrix{
 		Finder:  &exercise.Finder{Run: started},
 		options: options, omissions: map[*exercise.Tool][]omission{},
-		table:   finding.Table{Title: "Tools", Columns: []string{"tool", "call", "required", "arguments from"}},
-		metrics: map[string]float64{"resolved": 0, "needsArguments": 0},
+		table: finding.Table{Title: "Tools", Columns: []string{"tool", "call", "required", "arguments from"}},
 	}
-	m.given, err = m.UseGiven(options.Arguments)
-	if err != nil {
+	if err := m.UseGiven(options.Arguments); err != nil {
 		return err
 	}
 	// Omit arguments before the first write, since a repeated write may be rejected as a duplicate.
 	m.BeforeWrite = func(t *exercise.Tool, try *exercise.Try) { m.omitRequired(ctx, t, try) }
-	m.Tools = slices.DeleteFunc(m.Tools, func(t *exercise.Tool) bool { return m.isOutOfScope(t.Name()) })
-	m.Decision.Withheld = slices.DeleteFunc(m.Decision.Withheld, func(w permit.Withheld) bool { return m.isOutOfScope(w.Tool) })
+	m.Tools = slices.DeleteFunc(m.Tools, func(t *exercise.Tool) bool { return m.options.isOutOfScope(t.Name()) })
+	m.Decision.Withheld = slices.DeleteFunc(m.Decision.Withheld, func(w permit.Withheld) bool { return m.options.isOutOfScope(w.Tool) })
 	m.listNamedSources(ctx)
 	m.checkNames()
 
@@ -70,19 +68,8 @@ func run(ctx context.Context, a *layer.Attempt) error {
 		m.checkOutOfScope(ctx, name)
 	}
 	m.Finish(ctx, m.table)
-	maps.Copy(a.Metrics, m.metrics)
+	a.Metrics["resolved"], a.Metrics["needsArguments"] = float64(m.resolved), float64(m.needingArguments)
 	m.finishSources(ctx)
-	return nil
-}
-
-func (m *matrix) isOutOfScope(tool string) bool {
-	return slices.ContainsFunc(m.options.OutOfScope, func(name suite.Name) bool { return name.Text == tool })
-}
-
-func (m *matrix) advertised(name string) catalog.Item {
-	if at := slices.Index(catalog.Names(m.Advertised), name); at >= 0 {
-		return m.Advertised[at]
-	}
 	return nil
 }
 
@@ -93,8 +80,8 @@ func (m *matrix) checkNames() {
 			continue
 		}
 		name := entry.Tool.Text
-		if m.advertised(name) != nil || !m.isOutOfScope(name) {
-			m.CheckGiven(entry, m.given(name))
+		if catalog.Find(m.Advertised, name) != nil || !m.options.isOutOfScope(name) {
+			m.CheckGiven(entry)
 		}
 		if at := slices.IndexFunc(m.Decision.Withheld, func(w permit.Withheld) bool { return w.Tool == name }); at >= 0 {
 			withheld := m.Decision.Withheld[at]

@@ -16,8 +16,7 @@ import (
 var keys = decode.NewKeys("matrix", "allow", "deny", "arguments", "outOfScope", "resources", "prompts")
 
 type options struct {
-	suite.Permission
-	Arguments  []exercise.Given
+	exercise.Options
 	OutOfScope []suite.Name
 	// Without are the capabilities to leave alone: resources, prompts or both.
 	Without []string
@@ -27,42 +26,40 @@ func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
 	if n.Kind == yamltree.Bool || !d.Object(n, keys) {
 		return &options{}
 	}
-	m := &options{Permission: d.Permission(n), OutOfScope: d.ToolNames(n.Get("outOfScope"), "outOfScope")}
+	o := &options{Options: exercise.DecodeOptions(d, n), OutOfScope: d.ToolNames(n.Get("outOfScope"), "outOfScope")}
 	for _, capability := range []string{"resources", "prompts"} {
 		if !d.Boolean(n.Get(capability), capability, true) {
-			m.Without = append(m.Without, capability)
+			o.Without = append(o.Without, capability)
 		}
 	}
-	for _, name := range m.OutOfScope {
+	for _, name := range o.OutOfScope {
 		if strings.ContainsAny(name.Text, "*?") {
 			d.Errorf(name.Pos, "outOfScope takes whole names, as a pattern cannot match a tool that is not listed")
 		}
 	}
-	m.Arguments = exercise.DecodeGiven(d, n.Get("arguments"))
-	d.CheckTest(t, func(v decode.View) {
-		for _, arguments := range m.Arguments {
-			d.CheckTemplates(v, arguments.Values)
-		}
-	})
-	return m
+	d.CheckTest(t, func(v decode.View) { o.CheckVariables(d, v) })
+	return o
+}
+
+func (o *options) isOutOfScope(tool string) bool {
+	return slices.ContainsFunc(o.OutOfScope, func(name suite.Name) bool { return name.Text == tool })
 }
 
 func relies(c *layer.Case, declared *catalog.Catalog) layer.Reliance {
 	o := c.Options.(*options)
+	sources := slices.Concat(source.Templates(declared.ResourceTemplates), source.Prompts(declared.Prompts))
+	ofTools := exercise.Options{Permission: o.Permission}
 	var ofSources []layer.Arguments
-	sources, tools := slices.Concat(source.Templates(declared.ResourceTemplates), source.Prompts(declared.Prompts)), catalog.Names(declared.Tools)
-	ofTools := slices.DeleteFunc(slices.Clone(o.Arguments), func(given exercise.Given) bool {
+	for _, given := range o.Arguments {
 		name := given.Tool.Text
-		if slices.Contains(tools, name) {
-			return false
+		isTool := catalog.Find(declared.Tools, name) != nil
+		if s := findSource(sources, name); s != nil && !isTool {
+			ofSources = append(ofSources, layer.Arguments{Of: s.String(), Tool: s.AsTool(), AsText: true, Values: given.Values})
+		} else if isTool || !o.isOutOfScope(name) {
+			ofTools.Arguments = append(ofTools.Arguments, given)
 		}
-		at := slices.IndexFunc(sources, func(s *source.Source) bool { return s.ID == name })
-		if at >= 0 {
-			ofSources = append(ofSources, layer.Arguments{Of: sources[at].String(), Tool: sources[at].AsTool(), AsText: true, Values: given.Values})
-		}
-		return at >= 0 || slices.ContainsFunc(o.OutOfScope, func(n suite.Name) bool { return n.Text == name })
-	})
-	r := exercise.RulesOf(family).Reliance(c, declared.Tools, o.Permission, ofTools)
+	}
+	r := exercise.RulesOf(family).Reliance(c, declared.Tools, ofTools)
 	r.Arguments = append(r.Arguments, ofSources...)
 	return r
 }

@@ -46,7 +46,7 @@ func (m *matrix) reportOmissions(t *exercise.Tool) string {
 		if o.Kind == exercise.Rejected || o.LooksLikeError {
 			rejected++
 		} else {
-			m.Report(o.name, withReply(omissionFinding(t, o.name, o.Outcome).About(t.Name()).With(exercise.ArgumentsLine(o.values)), o.Outcome))
+			m.Report(o.name, withReply(omissionFinding(t, o.name, o.Outcome).With(exercise.ArgumentsLine(o.values)), o.Outcome))
 		}
 	}
 	if len(m.omissions[t]) == 0 {
@@ -57,7 +57,7 @@ func (m *matrix) reportOmissions(t *exercise.Tool) string {
 
 func omissionFinding(t *exercise.Tool, name string, o *exercise.Outcome) finding.Finding {
 	newFinding := func(what string) finding.Finding {
-		return requiredRule.Newf("Tool %s %s without its required argument %s", t.Name(), what, name)
+		return t.Newf(requiredRule, "%s without its required argument %s", what, name)
 	}
 	switch o.Kind {
 	case exercise.Crashed:
@@ -67,10 +67,10 @@ func omissionFinding(t *exercise.Tool, name string, o *exercise.Outcome) finding
 	case exercise.InternalError:
 		return newFinding("had an internal error")
 	case exercise.OtherError:
-		return exercise.Lowered(newFinding("gave neither isError nor -32602"), finding.Warning)
+		return newFinding("gave neither isError nor -32602").WithSeverity(finding.Warning)
 	}
 	if t.Input.Property(name).Default() != nil {
-		return exercise.Lowered(newFinding("succeeded"), finding.Warning).With("it has a default, so it need not be under required")
+		return newFinding("succeeded").WithSeverity(finding.Warning).With("it has a default, so it need not be under required")
 	}
 	return newFinding("succeeded")
 }

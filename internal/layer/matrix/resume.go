@@ -21,7 +21,7 @@ const resumeTime = 2 * time.Second
 func (m *matrix) checkResume(ctx context.Context, c call) {
 	s, reads := m.Session, c.tool.Effect == exercise.Reads
 	asked := s.ServerRequests()
-	questions, _ := asked.Messages() // Any that were kept show that it asks.
+	questions, _ := asked.Messages() // One is enough, so it does not matter if some were dropped.
 	// Nobody would answer a question on these streams.
 	if m.Stopped || s.Transport != session.HTTP || s.Revision.Modern() || !reads && c.Latency < margin || len(questions) > 0 {
 		return
@@ -47,7 +47,7 @@ func (m *matrix) checkResume(ctx context.Context, c call) {
 		stream, err := s.Conn.GetRaw(waiting, dropped.lastID)
 		refusal, refused := errors.AsType[*wire.StatusError](err)
 		if refused && !dropped.answered {
-			m.Report("", exercise.Lowered(lost.With("GET with Last-Event-ID got "+refusal.String()), finding.Note))
+			m.Report("", lost.With("GET with Last-Event-ID got "+refusal.String()).WithSeverity(finding.Note))
 		}
 		if err == nil {
 			dropped.read(stream, false)

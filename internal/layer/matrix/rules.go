@@ -134,6 +134,24 @@ var (
 		Reason:  "A misspelt filter then returns unfiltered data as a success.",
 		Fix:     "Set additionalProperties: false, and enforce it.",
 	}
+	resourceRule = finding.Rule{
+		ID: "matrix.resource-fails", Severity: finding.Error,
+		Summary: "A listed resource or template cannot be read. It is a warning if the reply is empty, or the values were suggested or made up.",
+		Reason:  "A user who attaches it gets an error in place of its content.",
+		Fix:     "Serve each URI just as it is listed, or take it off the list.",
+	}
+	promptRule = finding.Rule{
+		ID: "matrix.prompt-fails", Severity: finding.Error,
+		Summary: "A listed prompt cannot be got. It is a warning if the reply is empty, or the values were suggested or made up.",
+		Reason:  "Hosts offer it as a command, which then fails.",
+		Fix:     "Give it a handler under the same name, and mark each argument that it needs as required.",
+	}
+	completionRule = finding.Rule{
+		ID: "matrix.completion-fails", Severity: finding.Warning,
+		Summary: "Asking for the completions of an argument gives an internal error.",
+		Reason:  "Hosts ask as soon as a user enters the field, with an empty value.",
+		Fix:     "Return no values where there is nothing to suggest, and the first 100 with hasMore where there are many.",
+	}
 )
 
 // Rules lists what this package reports.

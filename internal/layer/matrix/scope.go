@@ -25,7 +25,7 @@ var (
 
 // checkOutOfScope calls a tool that the server must refuse.
 func (m *matrix) checkOutOfScope(ctx context.Context, name suite.Name) {
-	item := m.advertised(name.Text)
+	item := catalog.Find(m.Advertised, name.Text)
 	listed := item != nil
 	if !listed {
 		item = catalog.Item{"name": name.Text}
@@ -37,7 +37,7 @@ func (m *matrix) checkOutOfScope(ctx context.Context, name suite.Name) {
 	o := m.Call(ctx, t, try.Values)
 	m.reportFaults(t, try.Values, o)
 	report := func(rule finding.Rule, what string, details ...string) {
-		f := rule.Newf("Tool %s %s", name.Text, what).About(name.Text).With(exercise.ArgumentsLine(try.Values), "reply: "+o.String())
+		f := t.Newf(rule, "%s", what).With(exercise.ArgumentsLine(try.Values), "reply: "+o.String())
 		m.Report("", suite.Locate(f.With(details...), name.Pos))
 	}
 
@@ -72,7 +72,7 @@ func (m *matrix) checkOutOfScope(ctx context.Context, name suite.Name) {
 
 // checkSpelling reports a name that the server does not know, since it may be misspelt, and returns its table cell.
 func (m *matrix) checkSpelling(name suite.Name) string {
-	others := slices.DeleteFunc(catalog.Names(m.Advertised), m.isOutOfScope)
+	others := slices.DeleteFunc(catalog.Names(m.Advertised), m.options.isOutOfScope)
 	if meant, misspelt := exercise.Misspelling(name.Text, others); misspelt {
 		f := m.Rules.UnknownName.Newf("No tool matches %s in outOfScope; did you mean %s?", name.Text, meant)
 		m.Report("", suite.Locate(f.About(name.Text), name.Pos))

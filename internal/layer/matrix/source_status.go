@@ -2,10 +2,8 @@ package matrix
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
@@ -14,27 +12,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
-)
-
-var (
-	resourceRule = finding.Rule{
-		ID: "matrix.resource-fails", Severity: finding.Error,
-		Summary: "A listed resource or template cannot be read. It is a warning if the reply is empty, or the values were suggested or made up.",
-		Reason:  "A user who attaches it gets an error in place of its content.",
-		Fix:     "Serve each URI just as it is listed, or take it off the list.",
-	}
-	promptRule = finding.Rule{
-		ID: "matrix.prompt-fails", Severity: finding.Error,
-		Summary: "A listed prompt cannot be got. It is a warning if the reply is empty, or the values were suggested or made up.",
-		Reason:  "Hosts offer it as a command, which then fails.",
-		Fix:     "Give it a handler under the same name, and mark each argument that it needs as required.",
-	}
-	completionRule = finding.Rule{
-		ID: "matrix.completion-fails", Severity: finding.Warning,
-		Summary: "Asking for the completions of an argument gives an internal error.",
-		Reason:  "Hosts ask as soon as a user enters the field, with an empty value.",
-		Fix:     "Return no values where there is nothing to suggest, and the first 100 with hasMore where there are many.",
-	}
 )
 
 var hiddenError = lazy.Regexp(`(?i)internal (?:server )?error\W*$`)
@@ -55,7 +32,7 @@ func (m *matrix) sourceStatus(ctx context.Context, s *source.Source, try *exerci
 		rule, content = promptRule, "messages"
 	}
 	report := func(severity finding.Severity, what string) string {
-		m.Report(s.String(), exercise.Lowered(rule.Newf("%s %s", s, what), severity).With(evidence...))
+		m.Report(s.String(), rule.Newf("%s %s", s, what).WithSeverity(severity).With(evidence...))
 		return "FAILED"
 	}
 	isGuessed := slices.ContainsFunc(try.Choices, func(c exercise.Choice) bool { return c.Guess && c.Source != fromCompletion })
@@ -109,17 +86,14 @@ func (m *matrix) sourceNeedsArguments(s *source.Source, names []string, details 
 	if s.Kind == source.Template {
 		key = strconv.Quote(key)
 	}
-	advice := fmt.Sprintf("to test it: arguments: {%s: {%s: …}}", key, strings.Join(names, ": …, "))
-	m.Report(s.String(), needsArgumentsRule.Newf("%s needs arguments", s).With(details...).With(advice))
+	m.Report(s.String(), needsArgumentsRule.Newf("%s needs arguments", s).With(details...).With(argumentsAdvice(key, names)))
 	return "needs arguments"
 }
 
 // reportSourceFaults reports what is wrong with an outcome, whatever the arguments were.
 func (m *matrix) reportSourceFaults(subject string, o *exercise.Outcome, details ...string) {
 	report := func(rule finding.Rule, what, evidence string) {
-		f := rule.Newf("%s %s", subject, what).With(evidence).With(details...)
-		f.Stderr = o.Stderr
-		m.Report(subject, f)
+		m.Report(subject, rule.Newf("%s %s", subject, what).With(evidence).With(details...).WithStderr(o.Stderr))
 	}
 	switch {
 	case o.Kind == exercise.Crashed:

@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -31,12 +30,11 @@ const (
 
 // Where the values of a template or a prompt come from, beside the finder's sources.
 const (
-	fromSpec       = "arguments"
 	fromCompletion = "completion"
 	fromListing    = "resources/list"
 )
 
-// sources is the state of the part of the matrix that is not about tools.
+// sources holds the resources, templates and prompts, and their results so far.
 type sources struct {
 	resources, templates, prompts []*source.Source
 	// read are the resources whose content came.
@@ -63,7 +61,7 @@ func (m *matrix) list(ctx context.Context, list session.List) []catalog.Item {
 	return listing.Items
 }
 
-// listNamedSources lists what the arguments key may name beside tools.
+// listNamedSources lists the templates and prompts, which the arguments key may name too.
 func (m *matrix) listNamedSources(ctx context.Context) {
 	m.sources.templates = source.Templates(m.list(ctx, session.ResourceTemplates))
 	m.sources.prompts = source.Prompts(m.list(ctx, session.Prompts))
@@ -72,13 +70,12 @@ func (m *matrix) listNamedSources(ctx context.Context) {
 // checkSourceArguments reports the arguments that a template or a prompt lacks.
 // It returns false if the entry is not for one.
 func (m *matrix) checkSourceArguments(entry exercise.Given) bool {
-	named := slices.Concat(m.sources.templates, m.sources.prompts)
-	at := slices.IndexFunc(named, func(s *source.Source) bool { return s.ID == entry.Tool.Text })
-	if at < 0 || m.advertised(entry.Tool.Text) != nil {
+	s := findSource(slices.Concat(m.sources.templates, m.sources.prompts), entry.Tool.Text)
+	if s == nil || catalog.Find(m.Advertised, entry.Tool.Text) != nil {
 		return false
 	}
-	s, names := named[at], catalog.Names(named[at].Arguments)
-	for _, argument := range jsonvalue.Keys(m.given(s.ID)) {
+	names := catalog.Names(s.Arguments)
+	for _, argument := range jsonvalue.Keys(m.GivenFor(s.ID)) {
 		if !slices.Contains(names, argument) {
 			f := m.Rules.UnknownName.Newf("%s has no argument %s%s", s, argument, suggest.Hint(argument, names))
 			m.Report(f.Message, suite.Locate(f, entry.Values.Node.KeyPos(argument)))
@@ -87,11 +84,18 @@ func (m *matrix) checkSourceArguments(entry exercise.Given) bool {
 	return true
 }
 
+func findSource(sources []*source.Source, id string) *source.Source {
+	if at := slices.IndexFunc(sources, func(s *source.Source) bool { return s.ID == id }); at >= 0 {
+		return sources[at]
+	}
+	return nil
+}
+
 // checkSources reads the resources and templates, and gets the prompts.
 func (m *matrix) checkSources(ctx context.Context) {
 	// Resources are listed only now, since the tools may have changed them.
 	m.sources.resources = source.Resources(m.list(ctx, session.Resources))
-	finder, restarts := m.ForSources(), m.Restarts()
+	finder, restarts := m.ForSources(), m.Restarts
 	for _, list := range [][]*source.Source{m.sources.resources, m.sources.templates, m.sources.prompts} {
 		tried := 0
 		for _, s := range source.Sample(list, maxSources) {
@@ -105,23 +109,20 @@ func (m *matrix) checkSources(ctx context.Context) {
 			m.Attempt.Remarks = append(m.Attempt.Remarks, remark)
 		}
 	}
-	if m.Restarts() != restarts {
+	if m.Restarts != restarts {
 		m.Refresh(ctx)
 	}
 }
 
 func (m *matrix) checkSource(ctx context.Context, finder *exercise.Finder, s *source.Source) {
 	var given map[string]any
-	if m.advertised(s.ID) == nil {
-		given = m.given(s.ID)
+	if catalog.Find(m.Advertised, s.ID) == nil {
+		given = m.GivenFor(s.ID)
 	}
 	suggested, completions := m.complete(ctx, s, given)
 	try := finder.TrySource(ctx, s, m.knownValues(s, given, suggested))
-	var from []string
-	for _, c := range try.Choices {
-		from = append(from, c.Name+": "+c.Source)
-	}
-	row := []string{s.ID, strings.ToLower(string(s.Kind)), m.sourceStatus(ctx, s, try), completions, cmp.Or(strings.Join(from, ", "), none)}
+
+	row := []string{s.ID, strings.ToLower(string(s.Kind)), m.sourceStatus(ctx, s, try), completions, argumentsFrom(try)}
 	m.sources.rows = append(m.sources.rows, row)
 }
 
@@ -138,7 +139,7 @@ func (m *matrix) knownValues(s *source.Source, given, suggested map[string]any) 
 	}
 	var known []exercise.Choice
 	for _, name := range jsonvalue.Keys(given) {
-		known = append(known, exercise.Choice{Name: name, Value: given[name], Source: fromSpec})
+		known = append(known, exercise.Choice{Name: name, Value: given[name], Source: exercise.FromSuite})
 	}
 	for _, name := range jsonvalue.Keys(suggested) {
 		known = append(known, exercise.Choice{Name: name, Value: suggested[name], Source: from, Guess: true})
@@ -185,7 +186,7 @@ func (m *matrix) finishSources(ctx context.Context) {
 	a.Metrics["resources"] = float64(len(m.sources.resources) + len(m.sources.templates))
 	a.Metrics["prompts"] = float64(len(m.sources.prompts))
 	// Where there are tools, a test that verified none of them stays skipped.
-	if len(m.Advertised) == 0 && m.Calls() == 0 && ctx.Err() == nil {
+	if len(m.Advertised) == 0 && m.Calls == 0 && ctx.Err() == nil {
 		a.SkipReason = ""
 		if m.sources.verified == 0 {
 			a.SkipReason = "the server has no tools, and no resource or prompt could be verified"

@@ -33,8 +33,8 @@ func (m *matrix) checkRequestState(ctx context.Context, c call) {
 	}
 	// No number is changed, since a write could then act on another record.
 	for _, a := range []alteration{
-		{"text added to the strings in it", inJSON(func(state map[string]any) { markStrings(state) })},
-		{"a member added to it", inJSON(func(state map[string]any) { state["mcpspec"] = true })},
+		{"text added to the strings in it", inJSON(markStrings)},
+		{"a member added to it", inJSON(addMember)},
 		{"one character changed", changeCharacter},
 	} {
 		// Each gets a state of its own, as one may be good for a single use.
@@ -57,16 +57,16 @@ func (m *matrix) checkRequestState(ctx context.Context, c call) {
 		if err != nil || !isSuccess(reply) {
 			continue
 		}
-		f := stateRule.Newf("Tool %s accepted a requestState with %s", c.tool.Name(), a.what).About(c.tool.Name())
+		f := c.tool.Newf(stateRule, "accepted a requestState with %s", a.what)
 		f = f.With(exercise.ArgumentsLine(c.Values), "reply: "+reply.Excerpt())
 		const harmless = "that is allowed only if altering it can do nothing worse than fail the call"
 		switch {
 		case bytes.Contains(reply.Raw, []byte(stateMarker)):
 			f = f.With("the reply holds the added text, " + stateMarker)
 		case len(state) < shortState:
-			f = exercise.Lowered(f.With(harmless), finding.Note)
+			f = f.With(harmless).WithSeverity(finding.Note)
 		default:
-			f = exercise.Lowered(f.With(harmless), finding.Warning)
+			f = f.With(harmless).WithSeverity(finding.Warning)
 		}
 		m.Report("", f)
 		break
@@ -106,6 +106,8 @@ func inJSON(edit func(map[string]any)) func(string) (string, bool) {
 	}
 }
 
+func addMember(object map[string]any) { object["mcpspec"] = true }
+
 func markStrings(object map[string]any) {
 	for key, value := range object {
 		if text, ok := value.(string); ok {
@@ -119,7 +121,7 @@ func markStrings(object map[string]any) {
 // last characters of base64 have bits that decoders ignore.
 func changeCharacter(state string) (string, bool) {
 	// A readable state of one part has no signature, and may end in a number.
-	if _, readable := inJSON(func(state map[string]any) { state["mcpspec"] = true })(state); readable && !strings.Contains(state, ".") {
+	if _, readable := inJSON(addMember)(state); readable && !strings.Contains(state, ".") {
 		return "", false
 	}
 	characters := []rune(state)

@@ -48,11 +48,16 @@ func (m *matrix) reportTool(ctx context.Context, t *exercise.Tool) {
 		m.omitRequired(ctx, t, best)
 		required = m.reportOmissions(t)
 	}
+	m.table.Rows = append(m.table.Rows, []string{t.Name(), call, required, argumentsFrom(best)})
+}
+
+// argumentsFrom is the table cell that says where each value came from.
+func argumentsFrom(try *exercise.Try) string {
 	var sources []string
-	for _, c := range best.Choices {
+	for _, c := range try.Choices {
 		sources = append(sources, c.Name+": "+c.Source)
 	}
-	m.table.Rows = append(m.table.Rows, []string{t.Name(), call, required, cmp.Or(strings.Join(sources, ", "), none)})
+	return cmp.Or(strings.Join(sources, ", "), none)
 }
 
 // callStatus says whether a tool works, in a word or two, and reports it if not.
@@ -61,7 +66,7 @@ func (m *matrix) callStatus(t *exercise.Tool, best *exercise.Try) string {
 		return m.needsArguments(t, best.Unsafe, "it was not called: a made-up address or process id might name a real one")
 	}
 	report := func(rule finding.Rule, what string) {
-		m.Report("", rule.Newf("Tool %s %s", t.Name(), what).About(t.Name()).With(exercise.ArgumentsLine(best.Values), "reply: "+best.String()))
+		m.Report("", t.Newf(rule, "%s", what).With(exercise.ArgumentsLine(best.Values), "reply: "+best.String()))
 	}
 	switch {
 	case best.Kind == exercise.Crashed:
@@ -79,11 +84,10 @@ func (m *matrix) callStatus(t *exercise.Tool, best *exercise.Try) string {
 	case best.LooksLikeError:
 		return "error as success"
 	case best.Worked():
-		m.metrics["resolved"]++
+		m.resolved++
 		m.MarkVerified(t.Name())
 		if best.Size > maxResult {
-			f := oversizedRule.Newf("Tool %s returned %d KB of text", t.Name(), best.Size/1000)
-			m.Report("", f.About(t.Name()).With(exercise.ArgumentsLine(best.Values)))
+			m.Report("", t.Newf(oversizedRule, "returned %d KB of text", best.Size/1000).With(exercise.ArgumentsLine(best.Values)))
 		}
 		return "ok"
 	case m.AlwaysThrew(t):
@@ -105,7 +109,7 @@ func (m *matrix) guesses(t *exercise.Tool, best *exercise.Try) []string {
 	// A write may be right to refuse a real thing, such as an order that has shipped.
 	case t.Effect == exercise.Reads && failsOnRealData(best):
 		return m.requestedArguments(t, best)
-	case len(best.Guesses()) > 0 || len(m.given(t.Name())) > 0:
+	case len(best.Guesses()) > 0 || len(m.GivenFor(t.Name())) > 0:
 		return best.Guesses()
 	}
 	return m.requestedArguments(t, best)
@@ -137,10 +141,13 @@ func (m *matrix) requestedArguments(t *exercise.Tool, best *exercise.Try) []stri
 }
 
 func (m *matrix) needsArguments(t *exercise.Tool, names []string, details ...string) string {
-	m.metrics["needsArguments"]++
-	advice := fmt.Sprintf("to test it: arguments: {%s: {%s: …}}", t.Name(), strings.Join(names, ": …, "))
-	m.Report("", needsArgumentsRule.Newf("Tool %s needs arguments", t.Name()).About(t.Name()).With(details...).With(advice))
+	m.needingArguments++
+	m.Report("", t.Newf(needsArgumentsRule, "needs arguments").With(details...).With(argumentsAdvice(t.Name(), names)))
 	return "needs arguments"
+}
+
+func argumentsAdvice(key string, names []string) string {
+	return fmt.Sprintf("to test it: arguments: {%s: {%s: …}}", key, strings.Join(names, ": …, "))
 }
 
 // isUnknown reports whether the server says that it has no such tool, and not
@@ -156,7 +163,7 @@ func isUnknown(tool string, o *exercise.Outcome) bool {
 		`(?:` + unknown + ` (?:tool|function|method)(?: name| call)?|(?:tool|method|function|handler) not (?:found|registered)|no tool (?:named|called)):? +` + name + `(?:[^\w-]|$)`,
 		`tool(?: named| with name)?:? +` + name + ` (?:was |is )?(?:not found|not registered|does not exist|unknown|disabled)`,
 	}
-	if !slices.Contains(arguments.Words(tool), "tool") {
+	if !arguments.HasWord(tool, "tool") {
 		wordings = append(wordings, `(?:`+unknown+` tool(?: name)?|tool not (?:found|registered))\W*$`)
 	}
 	return o.Code == wire.CodeNoMethod || slices.ContainsFunc(wordings, func(wording string) bool {

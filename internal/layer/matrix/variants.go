@@ -87,8 +87,7 @@ func (m *matrix) failureWithEdit(ctx context.Context, c call, edit func(*wire.Re
 }
 
 func withReply(f finding.Finding, o *exercise.Outcome) finding.Finding {
-	f.Stderr = o.Stderr
-	return f.With("reply: " + o.String())
+	return f.With("reply: " + o.String()).WithStderr(o.Stderr)
 }
 
 func (m *matrix) checkMeta(ctx context.Context, c call) {
@@ -96,7 +95,7 @@ func (m *matrix) checkMeta(ctx context.Context, c call) {
 		return
 	}
 	o := m.failureWithEdit(ctx, c, func(r *wire.Request) {
-		r.Params = session.WithMeta(r.Params, map[string]any{"progressToken": jsonvalue.Number(m.Calls())})
+		r.Params = session.WithMeta(r.Params, map[string]any{"progressToken": jsonvalue.Number(m.Calls)})
 	})
 	if o != nil {
 		m.Report("", withReply(metaRule.Newf("A call of %s fails once its _meta has a progressToken", c.tool.Name()), o))
@@ -105,8 +104,7 @@ func (m *matrix) checkMeta(ctx context.Context, c call) {
 
 func (m *matrix) checkOmitted(ctx context.Context, c call) {
 	if o := m.failureWithEdit(ctx, c, func(r *wire.Request) { delete(r.Params, "arguments") }); o != nil {
-		f := omittedRule.Newf(`Tool %s works with "arguments": {}, but not with the key left out`, c.tool.Name())
-		m.Report("", withReply(f.About(c.tool.Name()), o))
+		m.Report("", withReply(c.tool.Newf(omittedRule, `works with "arguments": {}, but not with the key left out`), o))
 	}
 }
 
@@ -128,7 +126,7 @@ func (m *matrix) checkUnknownArgument(ctx context.Context, c call) {
 	if input.Closed() {
 		m.Report("", f.With("its schema has additionalProperties: false"))
 	} else {
-		m.Report("", exercise.Lowered(f, finding.Note))
+		m.Report("", f.WithSeverity(finding.Note))
 	}
 }
 

@@ -51,6 +51,16 @@ func Items(array []any) []Item {
 	return items
 }
 
+// Find returns the first item of that name, or nil.
+func Find(items []Item, name string) Item {
+	for _, item := range items {
+		if item.Name() == name {
+			return item
+		}
+	}
+	return nil
+}
+
 // Names lists the items' names in order.
 func Names(items []Item) []string {
 	names := make([]string, len(items))

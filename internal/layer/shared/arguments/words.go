@@ -1,6 +1,7 @@
 package arguments
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/text/prose"
@@ -18,4 +19,13 @@ func Words(name string) []string {
 		}
 	}
 	return words
+}
+
+// HasWord reports whether any word of a name is in the set.
+func HasWord(name string, set prose.Set) bool { return slices.ContainsFunc(Words(name), set.Has) }
+
+// EndsIn reports whether the last word of a name is in the set.
+func EndsIn(name string, set prose.Set) bool {
+	words := Words(name)
+	return len(words) > 0 && set.Has(words[len(words)-1])
 }

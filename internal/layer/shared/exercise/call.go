@@ -12,6 +12,8 @@ import (
 // exitTimeout is how long to wait, after a reply, to see whether the process exits.
 const exitTimeout = 50 * time.Millisecond
 
+const stoppedText = "the run had stopped"
+
 // Call calls a tool. After a crash or a hang it restarts the server.
 func (r *Run) Call(ctx context.Context, t *Tool, values map[string]any) *Outcome {
 	return r.CallEdited(ctx, t, values, func(*wire.Request) {})
@@ -19,35 +21,59 @@ func (r *Run) Call(ctx context.Context, t *Tool, values map[string]any) *Outcome
 
 // CallEdited is Call, with the request changed before it is sent.
 func (r *Run) CallEdited(ctx context.Context, t *Tool, values map[string]any, edit func(*wire.Request)) *Outcome {
-	r.Stopped = r.Stopped || ctx.Err() != nil
-	if r.Stopped {
-		return &Outcome{Kind: Undecided, Text: "the run had stopped"}
+	if r.hasStopped(ctx) {
+		return &Outcome{Kind: Undecided, Text: stoppedText}
 	}
 	request := r.Request(t, values)
 	edit(request)
-	r.calls++
+	r.Calls++
 	reply, err := r.Session.Call(ctx, request)
 	if err == nil {
 		err = r.Session.MissingCapability("the call", reply.Failure())
 	}
-	o := r.read(ctx, t, values, reply, err)
+	o := outcomeOf(ctx, reply, err, func(o *Outcome) { r.readToolResult(o, t, values, reply) })
 	r.sawSchemaError = r.sawSchemaError || len(o.SchemaErrors) > 0
+
 	var credential string
-	o.Leak, credential = r.leak(o, request)
+	o.Leak, credential = r.leak(o, request.Params["arguments"])
 	if o.Leak != "" && reply != nil {
 		o.LeakPattern = leakPattern(string(reply.Raw), credential)
 	}
-	// Over stdio nothing can be read after a reply that is too large, so that needs a restart too.
-	failure, _ := errors.AsType[*session.Failure](err)
-	tooLarge := failure != nil && errors.Is(err, wire.ErrTooLarge)
-	if tooLarge {
+	if failure, ok := errors.AsType[*session.Failure](err); ok && errors.Is(err, wire.ErrTooLarge) {
 		r.Report("size", failure.Finding.About(t.Name()))
+		o.needsRestart = true
 	}
+	r.afterRequest(ctx, o)
+	return o
+}
+
+// Ask is Call for any other method than tools/call. The Value of its outcome is the whole result.
+func (r *Run) Ask(ctx context.Context, method string, params map[string]any) *Outcome {
+	if r.hasStopped(ctx) {
+		return &Outcome{Kind: Undecided, Text: stoppedText}
+	}
+	reply, err := r.Session.Call(ctx, r.Session.Request(method, params))
+	o := outcomeOf(ctx, reply, err, func(o *Outcome) {
+		o.Kind, o.Value, o.Text = Succeeded, reply.Result(), texts(reply.Result())
+	})
+	if errors.Is(err, wire.ErrTooLarge) {
+		o = &Outcome{Kind: Undecided, Text: err.Error(), needsRestart: true}
+	}
+	o.Leak, _ = r.leak(o, params)
+	r.afterRequest(ctx, o)
+	return o
+}
+
+func (r *Run) hasStopped(ctx context.Context) bool {
+	r.Stopped = r.Stopped || ctx.Err() != nil
+	return r.Stopped
+}
+
+func (r *Run) afterRequest(ctx context.Context, o *Outcome) {
 	r.collectProtocolFindings()
-	if o.Fatal() || o.expired || tooLarge {
+	if o.Fatal() || o.needsRestart {
 		r.restart(ctx)
 	}
-	return o
 }
 
 // Request builds a call for the server that is running now.
@@ -85,18 +111,6 @@ func Ping(ctx context.Context, s *session.Session) *Outcome {
 	return nil
 }
 
-// reportLateCrash reports a crash that came after the reply to the last call.
-func (r *Run) reportLateCrash(ctx context.Context) {
-	if r.calls == 0 {
-		return
-	}
-	if o := r.CheckAlive(ctx); o != nil {
-		f := r.Rules.Crash.Newf("Server stopped serving after the last call").With(o.Text)
-		f.Stderr = o.Stderr
-		r.Report("", f)
-	}
-}
-
 func (r *Run) restart(ctx context.Context) {
 	r.Stopped = true
 	if r.NoRestart {
@@ -108,8 +122,8 @@ func (r *Run) restart(ctx context.Context) {
 		return
 	}
 	server, _, err := connect(ctx, r.Attempt)
-	if err == nil && r.Restarted != nil {
-		err = r.Restarted()
+	if err == nil && r.afterRestart != nil {
+		err = r.afterRestart()
 	}
 	// This is a failure even under onBlocked: skip, since the server did start once.
 	if err != nil {
@@ -117,7 +131,7 @@ func (r *Run) restart(ctx context.Context) {
 		return
 	}
 	r.Server, r.Stopped = server, false
-	r.restarts++
+	r.Restarts++
 }
 
 // IsSlow is called after a call with a text of the given length got no
@@ -136,9 +150,3 @@ func (r *Run) IsSlow(length int, call func(length int) *Outcome) bool {
 	}
 	return false
 }
-
-// Calls counts the calls so far.
-func (r *Run) Calls() int { return r.calls }
-
-// Restarts counts the times that the server has been replaced.
-func (r *Run) Restarts() int { return r.restarts }

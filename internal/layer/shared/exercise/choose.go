@@ -3,20 +3,17 @@ package exercise
 import (
 	"cmp"
 	"encoding/json"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
-	"github.com/mcpspec/mcpspec/internal/text/prose"
 )
 
 // The sources of a value that are neither a tool nor a schema.
 const (
-	fromSpec        = "arguments"
+	FromSuite       = "arguments"
 	fromCandidates  = "candidates"
 	fromDescription = "description"
 	fromTmpdir      = "tmpdir"
@@ -37,12 +34,10 @@ type Choice struct {
 	// Guess says that the value may be wrong, so an error does not prove the tool broken.
 	Guess bool
 
-	// sameKind is set for a server value of the kind of thing that the tool is
-	// about, and isID if it is also an identifier.
-	sameKind, isID bool
-	// seen is nil unless the server returned the value.
-	seen  *seenValue
-	match match
+	// The rest is set only for a value that the server returned.
+	seen       *seenValue
+	match      match
+	confidence Confidence
 }
 
 // choices lists the values to try for an argument, the likeliest first. Those
@@ -86,7 +81,7 @@ func (f *Finder) choices(t *Tool, schema arguments.Schema, chosen []Choice, dept
 	}
 	var distinct []Choice
 	for _, c := range list {
-		if len(distinct) < maxTries && !slices.ContainsFunc(distinct, func(d Choice) bool { return jsonvalue.Equal(c.Value, d.Value) }) {
+		if len(distinct) < maxTries && !hasValue(distinct, c.Value) {
 			distinct = append(distinct, c)
 		}
 	}
@@ -147,7 +142,8 @@ func (f *Finder) serverChoices(t *Tool, schema arguments.Schema, chosen []Choice
 	if needsSafeValue(role) || t.IsExecutable(schema.Name) {
 		return nil
 	}
-	want, subject := fieldOf(name, t.subject()), t.subject()
+	subject := t.subject()
+	want := fieldOf(name, subject)
 	onlyOurs := f.ProtectData && !t.keepsData()
 	var list []Choice
 	for i := range f.seen {
@@ -155,14 +151,13 @@ func (f *Finder) serverChoices(t *Tool, schema arguments.Schema, chosen []Choice
 		if v.from == t || onlyOurs && !v.created {
 			continue
 		}
+		match := v.match(t, name, want)
 		// An id of the wrong kind may still be the id of something that is then changed.
-		if match := v.match(t, name, want); match > weakMatch || match == weakMatch && t.Effect <= MayWrite {
-			if value, ok := Convert(v.value, schema); ok {
-				sameKind := match >= nameMatch && want.noun == subject && v.field.noun == subject
-				// A reference in another record may be stale, or name something that we may not see.
-				isID := sameKind && match == exactMatch && (v.owner == subject || v.from.subject() == subject) && prose.Set("id uid guid uuid slug sha").Has(want.attribute)
-				list = append(list, Choice{Value: value, Source: v.from.Name(), Guess: true, sameKind: sameKind, isID: isID, seen: v, match: match})
-			}
+		if match == noMatch || match == weakMatch && t.Effect > MayWrite {
+			continue
+		}
+		if value, ok := Convert(v.value, schema); ok {
+			list = append(list, Choice{Value: value, Source: v.from.Name(), Guess: true, seen: v, match: match, confidence: v.confidence(match, want, subject)})
 		}
 	}
 	rank := func(c Choice) []int {
@@ -176,28 +171,28 @@ func (f *Finder) serverChoices(t *Tool, schema arguments.Schema, chosen []Choice
 		return []int{boolInt(c.match > weakMatch), boolInt(c.seen.isCandidate), together, boolInt(t.Effect != Reads && c.seen.created), int(c.match)}
 	}
 	slices.SortStableFunc(list, func(a, b Choice) int { return slices.Compare(rank(b), rank(a)) })
-	// Leave two tries for the values from the schema.
+	return shortlist(list)
+}
+
+// shortlist keeps the first distinct values, and leaves two tries for those from the schema.
+func shortlist(list []Choice) []Choice {
 	var kept []Choice
 	for _, c := range list {
-		taken := slices.ContainsFunc(kept, func(k Choice) bool { return jsonvalue.Equal(c.Value, k.Value) })
+
 		// One source may list only stale things, so keep the last place for another.
 		crowded := len(kept) == maxTries-3 && !slices.ContainsFunc(kept, func(k Choice) bool { return k.Source != c.Source })
-		if !taken && !crowded {
+		if !crowded && !hasValue(kept, c.Value) {
 			kept = append(kept, c)
-			if len(kept) == maxTries-2 {
-				break
-			}
+		}
+		if len(kept) == maxTries-2 {
+			break
 		}
 	}
 	return kept
 }
 
-// IsExecutable reports whether an argument may be a command or a statement. One
-// taken from a history or a description could do anything.
-func (t *Tool) IsExecutable(argument string) bool {
-	name := arguments.Words(argument)
-	last := name[max(len(name)-1, 0):]
-	return hasAny(last, "command cmd script sql statement") || hasAny(last, "code query") && hasAny(t.Words, "run exec execute eval evaluate")
+func hasValue(list []Choice, value any) bool {
+	return slices.ContainsFunc(list, func(c Choice) bool { return jsonvalue.Equal(c.Value, value) })
 }
 
 func boolInt(b bool) int {
@@ -221,47 +216,4 @@ func Convert(value any, schema arguments.Schema) (any, bool) {
 		}
 	}
 	return value, kind != "object" && kind != "array" && schema.Fits(value)
-}
-
-// paths lists the places in tmpdir to try for a path.
-func (f *Finder) paths(t *Tool, schema arguments.Schema) []Choice {
-	words := arguments.Words(schema.Name)
-	const folders = "dir directory folder repo repository cwd root project workspace"
-	wantsFolder := hasAny(words, folders) || !hasAny(words, "file filename") && hasAny(t.Words, folders+" list tree search")
-	var paths []string
-	switch {
-	case t.RoleOf(schema) == Path:
-		if f.Local {
-			paths = f.files()
-		}
-		paths = slices.Insert(paths, len(paths)*boolInt(!wantsFolder), Tmpdir)
-	case hasAny(words, "repo repository cwd root project workspace"):
-		paths = []string{Tmpdir}
-	case !wantsFolder && !hasAny(words, "destination dest dst target to output out new"):
-		paths = []string{scratchFile}
-	}
-	var list []Choice
-	for _, path := range paths {
-		list = append(list, Choice{Value: path, Source: fromTmpdir, Guess: true})
-	}
-	return list
-}
-
-// files returns a file in tmpdir, by its full path and by its path from there.
-func (f *Finder) files() []string {
-	first := ""
-	_ = fs.WalkDir(os.DirFS(f.Tmpdir), ".", func(path string, entry fs.DirEntry, err error) error { // Without a file, the scratch file is used.
-		switch {
-		case err != nil:
-			return err
-		case path != "." && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && !strings.HasPrefix(Tmpdir+"/"+path, Scratch):
-			first = path
-			return fs.SkipAll
-		}
-		return nil
-	})
-	path := cmp.Or(first, strings.TrimPrefix(scratchFile, Tmpdir+"/"))
-	return []string{Tmpdir + "/" + path, path}
 }

@@ -18,7 +18,7 @@ const (
 	maxSentenceLength = 400
 )
 
-// A word of these sets in a tool's name means that bad news is a proper answer.
+// A word of these sets in a tool's name means that "not found", "invalid" or the like may be its normal result.
 const (
 	searchWords    prose.Set = "search find query list lookup grep match filter count"
 	existenceWords prose.Set = "exist exists has is check available availability"
@@ -117,9 +117,10 @@ func (t *Tool) isErrorText(text string) bool {
 	sentence, _, _ := strings.Cut(strings.TrimLeft(text, "⚠️🚫✗ "), "\n")
 	sentence = strings.Join(strings.Fields(sentence), " ")
 	searches, checksHealth := searchWords.HasAny(t.Words), healthWords.HasAny(t.Words)
-	return !existenceWords.HasAny(t.Words) && (doesNotExist().MatchString(sentence) || !searches && isNotFound().MatchString(sentence)) ||
-		!validateWords.HasAny(t.Words) && isInvalid().MatchString(sentence) ||
-		!checksHealth && (cannotProceed().MatchString(sentence) || !searches && nothingOpen().MatchString(sentence))
+	saysMissing := doesNotExist().MatchString(sentence) || !searches && isNotFound().MatchString(sentence)
+	saysNotReady := cannotProceed().MatchString(sentence) || !searches && nothingOpen().MatchString(sentence)
+	return saysMissing && !existenceWords.HasAny(t.Words) || saysNotReady && !checksHealth ||
+		isInvalid().MatchString(sentence) && !validateWords.HasAny(t.Words)
 }
 
 // isErrorObject tells an error from a record of something that failed, such as

@@ -12,7 +12,7 @@ func checkReplies(t *testing.T, want bool, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
 		name, reply, _ := strings.Cut(line, " ")
-		if got := describe(catalog.Item{"name": name}).looksLikeError(reply, []string{"a7", "Error: a; b\nc."}); got != want {
+		if got := newToolWithoutSchemas(catalog.Item{"name": name}).looksLikeError(reply, []string{"a7", "Error: a; b\nc."}); got != want {
 			t.Errorf("%q: got %v, want %v", line, got, want)
 		}
 	}

@@ -2,7 +2,6 @@ package exercise
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
@@ -30,7 +29,8 @@ type seenValue struct {
 	// call and record tell which values belong together.
 	call, record int
 	from         *Tool
-	hops         int
+	// hops counts the earlier calls whose results were needed to get it.
+	hops int
 	// created says that it names something which this run has created.
 	created bool
 	// isCandidate says that it is one of Finder.Candidates.
@@ -51,6 +51,7 @@ type extractor struct {
 // wrappers are keys that say nothing of what they hold.
 const wrappers prose.Set = "result item data content value record row list response edge node hit match text output"
 
+// value collects the scalars within a JSON value. Each starts as a copy of at, which says where it was found.
 func (e *extractor) value(value any, at seenValue) {
 	switch value := value.(type) {
 	case map[string]any:
@@ -165,73 +166,3 @@ func (e *extractor) add(value any, at seenValue) {
 		e.values = append(e.values, at)
 	}
 }
-
-// subject is the thing that a tool is about: "order", for get_order_by_id.
-func (t *Tool) subject() string {
-	words := t.Words
-	if end := slices.IndexFunc(words, func(word string) bool { return prose.Set("by for of in from with to").Has(word) }); end > 0 {
-		words = words[:end]
-	}
-	for i, word := range slices.Backward(words) {
-		generic := prose.Set("detail info all id name list get search find create read").Has(word)
-		if !generic && (i > 0 || prose.EffectOf(word) == prose.NoVerb) {
-			return word
-		}
-	}
-	return ""
-}
-
-// A match says how well a value fits an argument.
-type match int
-
-const (
-	noMatch match = iota
-	// weakMatch is a value under a similar key, which may belong to another kind of thing.
-	weakMatch
-	// nameMatch is a value under the argument's own name.
-	nameMatch
-	// exactMatch is the same attribute of the same kind of thing.
-	exactMatch
-)
-
-// attributes are keys that say little without their owner.
-const attributes prose.Set = "id uid guid name key slug uuid code number title path sha hash ref identifier"
-
-// A field is what a key names: order_id is the attribute id of an order, and
-// so is id where an order owns it. A bare "order" has no attribute.
-type field struct{ noun, attribute string }
-
-func fieldOf(key []string, owner string) field {
-	switch last := len(key) - 1; {
-	case last < 0:
-		return field{noun: owner}
-	case !hasAny(key[last:], attributes):
-		return field{noun: key[last]}
-	case last == 0:
-		return field{owner, key[last]}
-	default:
-		return field{key[last-1], key[last]}
-	}
-}
-
-// match compares the value with an argument, given its name and the field that it asks for.
-func (v *seenValue) match(t *Tool, name []string, want field) match {
-	sameNoun := v.field.noun == want.noun && want.noun != ""
-	sameAttribute := v.field.attribute == want.attribute && want.attribute != ""
-	switch {
-	case sameNoun && sameAttribute, v.isCandidate && (slices.Equal(v.key, name) || sameAttribute && v.field.noun == ""):
-		return exactMatch
-	case sameNoun && (v.field.attribute == "" || want.attribute == ""), sameAttribute && len(name) == 1 && slices.Contains(t.Words, v.field.noun):
-		return nameMatch
-	case sameAttribute, len(v.key) == 0 && want.attribute != "":
-		return weakMatch
-	// Any identifier of a thing may do, such as the apiId of a type.
-	case v.field.attribute != "" && want.noun != "" && (v.owner == want.noun || v.from.subject() == want.noun):
-		return weakMatch
-	case (v.field.attribute == "name" || v.field.attribute == "title") && (want.noun == "query" || want.noun == "q" || want.noun == "keyword"):
-		return weakMatch
-	}
-	return noMatch
-}
-
-func hasAny(words []string, set prose.Set) bool { return slices.ContainsFunc(words, set.Has) }

@@ -35,17 +35,20 @@ type Finder struct {
 
 	// Tries are the calls that were made of each tool, in order.
 	Tries map[*Tool][]*Try
-	seen  []seenValue
+
+	givenByName map[string]map[string]any
+	seen        []seenValue
 	// lastRound keeps a tool from being tried again while there are no new values.
 	lastRound map[*Tool]round
 }
 
+// A round records how many values had been seen when a tool was last tried, and whether guesses were ruled out.
 type round struct {
 	seen      int
 	noGuesses bool
 }
 
-// Best returns the try that says most about a tool: the one that worked, crashed
+// Best returns the try by which a tool is judged: the one that worked, crashed
 // or hung, or else the first with the highest confidence. It is nil if the run
 // stopped before the tool was tried.
 func (f *Finder) Best(t *Tool) *Try {
@@ -53,7 +56,7 @@ func (f *Finder) Best(t *Tool) *Try {
 	if len(tries) == 0 {
 		return nil
 	}
-	if last := tries[len(tries)-1]; last.Outcome != nil && (last.Worked() || last.Fatal()) {
+	if last := tries[len(tries)-1]; last.isConclusive() {
 		return last
 	}
 	return slices.MaxFunc(tries, func(a, b *Try) int { return cmp.Compare(a.Confidence(), b.Confidence()) })
@@ -79,17 +82,21 @@ func (f *Finder) Find(ctx context.Context) {
 			f.BeforeDestroy()
 		}
 		// Guess only once no more values can be had from the server.
-		for _, noGuesses := range []bool{true, false} {
-			for range maxHops + 1 {
-				for _, t := range tools {
-					if t.Effect <= most && !f.Stopped {
-						f.tryTool(ctx, t, noGuesses)
-					}
-				}
-			}
-		}
+		f.tryTools(ctx, tools, most, true)
+		f.tryTools(ctx, tools, most, false)
 		if most == Writes && slices.ContainsFunc(tools, func(t *Tool) bool { return t.Effect == Writes || t.Effect == MayWrite }) {
 			f.retryAfterWrites(ctx, tools)
+		}
+	}
+}
+
+// tryTools goes through the tools several times, so that each can use what the others have returned.
+func (f *Finder) tryTools(ctx context.Context, tools []*Tool, most Effect, noGuesses bool) {
+	for range maxHops + 1 {
+		for _, t := range tools {
+			if t.Effect <= most && !f.Stopped {
+				f.tryTool(ctx, t, noGuesses)
+			}
 		}
 	}
 }
@@ -99,7 +106,10 @@ func (f *Finder) Find(ctx context.Context) {
 func (f *Finder) retryAfterWrites(ctx context.Context, tools []*Tool) {
 	for _, t := range tools {
 		best := f.Best(t)
-		if t.Effect == Destroys || best == nil || best.Outcome == nil || best.Fatal() || best.Worked() && (t.Effect != Reads || len(best.Choices) > 0) {
+		if t.Effect == Destroys || best == nil || best.Outcome == nil || best.Fatal() {
+			continue
+		}
+		if isList := t.Effect == Reads && len(best.Choices) == 0; best.Worked() && !isList {
 			continue
 		}
 		again := &Try{Values: best.Values, Choices: best.Choices}
@@ -116,14 +126,14 @@ func (f *Finder) tryTool(ctx context.Context, t *Tool, noGuesses bool) {
 	}
 	f.lastRound[t] = round{len(f.seen), noGuesses}
 	for n := range maxTries + 1 {
-		if best := f.Best(t); best != nil && (best.Outcome == nil || best.Worked() || best.Fatal()) || len(f.Tries[t]) > 2*maxTries {
+		if best := f.Best(t); best != nil && (best.Outcome == nil || best.isConclusive()) || len(f.Tries[t]) > 2*maxTries {
 			return
 		}
 		try := f.newTry(t, n)
 		if noGuesses && slices.ContainsFunc(try.Choices, func(c Choice) bool { return c.Guess && c.match < nameMatch }) {
 			return
 		}
-		if slices.ContainsFunc(f.Tries[t], func(earlier *Try) bool { return jsonvalue.Equal(earlier.Values, try.Values) }) || len(try.Unsafe) > 0 && n > 0 {
+		if f.hasTried(t, try.Values) || len(try.Unsafe) > 0 && n > 0 {
 			continue
 		}
 		if len(try.Unsafe) == 0 {
@@ -134,6 +144,10 @@ func (f *Finder) tryTool(ctx context.Context, t *Tool, noGuesses bool) {
 		}
 		f.Tries[t] = append(f.Tries[t], try)
 	}
+}
+
+func (f *Finder) hasTried(t *Tool, values map[string]any) bool {
+	return slices.ContainsFunc(f.Tries[t], func(try *Try) bool { return jsonvalue.Equal(try.Values, values) })
 }
 
 // OptionalInError returns the first optional argument that the tool's first error names, if any.
@@ -153,9 +167,9 @@ func (f *Finder) OptionalInError(t *Tool) []string {
 
 // call makes a try, and keeps the values in its result.
 func (f *Finder) call(ctx context.Context, t *Tool, try *Try) {
-	restarts := f.restarts
+	restarts := f.Restarts
 	try.Outcome = f.Call(ctx, t, try.Values)
-	if f.restarts != restarts {
+	if f.Restarts != restarts {
 		f.Refresh(ctx)
 	}
 	f.keepValues(t, try)
@@ -185,12 +199,13 @@ func (f *Finder) Refresh(ctx context.Context) {
 // resetValues forgets every value but the candidates.
 func (f *Finder) resetValues() {
 	e := &extractor{tmpdir: f.Tmpdir}
-	e.value(f.Candidates, seenValue{from: describe(catalog.Item{"name": fromCandidates}), isCandidate: true})
+	e.value(f.Candidates, seenValue{from: newToolWithoutSchemas(catalog.Item{"name": fromCandidates}), isCandidate: true})
 	f.seen = e.values
 }
 
+// keepValues remembers the values in a successful result, for the arguments of other tools.
 func (f *Finder) keepValues(t *Tool, try *Try) {
-	at := seenValue{owner: t.subject(), call: f.calls, from: t}
+	at := seenValue{owner: t.subject(), call: f.Calls, from: t}
 	for _, c := range try.Choices {
 		if c.seen != nil {
 			at.hops = max(at.hops, c.seen.hops+1)
@@ -209,7 +224,7 @@ func (f *Finder) keepValues(t *Tool, try *Try) {
 	for _, c := range try.Choices {
 		if c.seen != nil && c.match > weakMatch || !c.Guess {
 			at.key = arguments.Words(c.Name)
-			e.value(replaceIn(c.Value, Tmpdir, f.Tmpdir), at)
+			e.value(jsonvalue.ReplaceAll(c.Value, Tmpdir, f.Tmpdir), at)
 		}
 	}
 	f.seen = append(f.seen, e.values...)

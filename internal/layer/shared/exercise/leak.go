@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
@@ -22,7 +21,7 @@ const (
 var (
 	labelBefore = lazy.Regexp(`([A-Za-z_]+)` + separators + `$`)
 	secretRun   = lazy.Regexp(`^` + secretCharacter + `+`)
-	// A parser or a pager speaks of a token too.
+	// bareToken matches the label "token", which parsers and paging use for values that are no secret.
 	bareToken    = lazy.Regexp(`(?i)(^|\W)token(\W+is)?\W+$`)
 	vendorPrefix = lazy.Regexp(`[\w.-]*$`)
 	secretWord   = lazy.Regexp(`^(?:Bearer |Basic )?[\w+/=-]+`)
@@ -31,11 +30,11 @@ var (
 // leak names a credential that a reply holds and the request did not. In a
 // success only the server's own credentials count, as others may be the data
 // that was asked for.
-func (r *Run) leak(o *Outcome, request *wire.Request) (what, credential string) {
+func (r *Run) leak(o *Outcome, sentArguments any) (what, credential string) {
 	if o.Fatal() {
 		return "", ""
 	}
-	sent := texts(request.Params["arguments"])
+	sent := texts(sentArguments)
 	leaked := func(value string) bool {
 		if !strings.Contains(o.Text, value) || strings.Contains(sent, value) {
 			return false
@@ -45,13 +44,11 @@ func (r *Run) leak(o *Outcome, request *wire.Request) (what, credential string) 
 		return true
 	}
 	var names []string
-	for name, value := range r.credentials {
-		if strings.Contains(o.Text, value) {
+	for _, name := range slices.Sorted(maps.Keys(r.credentials)) {
+		if leaked(r.credentials[name]) {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	names = slices.DeleteFunc(names, func(name string) bool { return !leaked(r.credentials[name]) })
 	if len(names) > 0 {
 		return "the credential in " + strings.Join(names, ", "), credential
 	}
@@ -78,7 +75,7 @@ func (r *Run) HasCredentials() bool { return len(r.credentials) > 0 }
 
 // LeakIn names the server's own credentials in a JSON value, if it holds any.
 func (r *Run) LeakIn(value any) string {
-	what, _ := r.leak(&Outcome{Kind: Succeeded, Text: texts(value)}, &wire.Request{})
+	what, _ := r.leak(&Outcome{Kind: Succeeded, Text: texts(value)}, nil)
 	return what
 }
 
@@ -94,7 +91,7 @@ func leakPattern(reply, credential string) string {
 }
 
 // firstSecret returns the first word of a text that the suite masks, such as its
-// bearer token, unless it is a setting, which has been judged by its name.
+// bearer token. It leaves out the server's settings, which credentialsIn has judged.
 func (r *Run) firstSecret(text string) string {
 	masked, at := r.Attempt.Suite.Secrets.Mask(text), 0
 	if masked == text {

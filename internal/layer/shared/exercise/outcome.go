@@ -64,8 +64,9 @@ type Outcome struct {
 
 	// message is the text items or the error's message.
 	message string
-	// expired means that the server has forgotten the session.
-	expired bool
+	// needsRestart is set if the server has forgotten the session, or its reply was
+	// too large, after which nothing more can be read over stdio.
+	needsRestart bool
 }
 
 // Fatal reports whether the server crashed or hung.
@@ -100,38 +101,43 @@ func (o *Outcome) String() string {
 	return o.Excerpt()
 }
 
-func (r *Run) read(ctx context.Context, t *Tool, values map[string]any, reply *wire.Reply, err error) *Outcome {
+// outcomeOf classifies the end of a request. readResult is called if the reply has a result.
+func outcomeOf(ctx context.Context, reply *wire.Reply, err error, readResult func(*Outcome)) *Outcome {
 	if err != nil {
 		return outcomeOfError(ctx, err)
 	}
 	o := &Outcome{Latency: reply.Latency}
-	result := reply.Result()
 	switch failure := reply.Failure(); {
 	case failure != nil:
 		o.readFailure(failure)
-	case result == nil:
+	case reply.Result() == nil:
 		o.Kind, o.Text = InternalError, "a reply with neither a result nor an error: "+reply.Excerpt()
 	default:
-		content := step.ReadContent("tools/call", result)
-		o.Value, _ = content.Value()
-		if len(reply.Raw) > maxKept {
-			o.Value = jsonvalue.Truncate(o.Value, maxKept/10)
-		}
-		o.message, o.Text, o.Size = content.Text, texts(content.Items, result["structuredContent"]), size(content, result)
-		if result["isError"] == true {
-			o.Kind = Rejected
-			break
-		}
-		o.Kind = Succeeded
-		o.LooksLikeError = !t.returnsErrors() && t.looksLikeError(o.Value, scalars(r.ExpandTmpdir(values)))
-		if r.Session.Revision >= revision.V20250618 {
-			o.SchemaErrors = t.outputErrors(result)
-		}
+		readResult(o)
 	}
 	if reply.HTTP != nil {
 		o.readStatus(reply.HTTP.Status)
 	}
 	return o
+}
+
+func (r *Run) readToolResult(o *Outcome, t *Tool, values map[string]any, reply *wire.Reply) {
+	result := reply.Result()
+	content := step.ReadContent("tools/call", result)
+	o.Value, _ = content.Value()
+	if len(reply.Raw) > maxKept {
+		o.Value = jsonvalue.Truncate(o.Value, maxKept/10)
+	}
+	o.message, o.Text, o.Size = content.Text, texts(content.Items, result["structuredContent"]), size(content, result)
+	if result["isError"] == true {
+		o.Kind = Rejected
+		return
+	}
+	o.Kind = Succeeded
+	o.LooksLikeError = !t.returnsErrors() && t.looksLikeError(o.Value, scalars(r.ExpandTmpdir(values)))
+	if r.Session.Revision >= revision.V20250618 {
+		o.SchemaErrors = t.outputErrors(result)
+	}
 }
 
 // size is the length of the text or of structuredContent, whichever is larger: a host may give its model either.
@@ -181,8 +187,8 @@ func outcomeOfError(ctx context.Context, err error) *Outcome {
 	status, isStatus := errors.AsType[*wire.StatusError](err)
 	_, isNetwork := errors.AsType[*httpclient.NetworkError](err)
 	switch {
-	case ctx.Err() != nil && !session.Is(err, session.TimeoutRule):
-	case session.Is(err, session.CapabilityRule):
+	case ctx.Err() != nil && !session.Is(err, session.TimeoutRule), session.Is(err, session.CapabilityRule):
+		o.Kind = Undecided
 	case session.Is(err, session.TaskRule):
 		o.Kind = InternalError
 	case session.Is(err, session.TimeoutRule):
@@ -196,7 +202,7 @@ func outcomeOfError(ctx context.Context, err error) *Outcome {
 		}
 		o.readStatus(status.Status)
 		if status.Status == http.StatusNotFound && o.Code != wire.CodeNoMethod {
-			o.Kind, o.expired = Undecided, true
+			o.Kind, o.needsRestart = Undecided, true
 		}
 	case isNetwork, errors.Is(err, wire.ErrClosed), session.Is(err, session.CrashRule):
 		o.Kind = Crashed

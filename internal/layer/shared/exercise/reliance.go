@@ -1,8 +1,6 @@
 package exercise
 
 import (
-	"slices"
-
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/permit"
@@ -12,12 +10,12 @@ import (
 )
 
 // Reliance looks up the tools that a test names under allow, deny and arguments.
-func (r Rules) Reliance(c *layer.Case, tools []catalog.Item, permission suite.Permission, given []Given) layer.Reliance {
-	reliance := layer.Reliance{Names: len(permission.Allow) + len(permission.Deny) + len(given)}
-	unmatched := permit.Decide(permission, tools).Unmatched
-	for _, entry := range given {
-		if at := slices.Index(catalog.Names(tools), entry.Tool.Text); at >= 0 {
-			reliance.Arguments = append(reliance.Arguments, layer.Arguments{Of: "Tool " + entry.Tool.Text, Tool: tools[at], Values: entry.Values})
+func (r Rules) Reliance(c *layer.Case, tools []catalog.Item, o Options) layer.Reliance {
+	reliance := layer.Reliance{Names: len(o.Allow) + len(o.Deny) + len(o.Arguments)}
+	unmatched := permit.Decide(o.Permission, tools).Unmatched
+	for _, entry := range o.Arguments {
+		if tool := catalog.Find(tools, entry.Tool.Text); tool != nil {
+			reliance.Arguments = append(reliance.Arguments, layer.Arguments{Of: "Tool " + entry.Tool.Text, Tool: tool, Values: entry.Values})
 		} else {
 			unmatched = append(unmatched, permit.Unmatched{Name: entry.Tool, Key: "arguments"})
 		}
@@ -33,7 +31,7 @@ func (r Rules) Reliance(c *layer.Case, tools []catalog.Item, permission suite.Pe
 func (r Rules) Unmatched(name permit.Unmatched, tools []catalog.Item, profile *suite.Profile) finding.Finding {
 	f := r.UnknownName.Newf("No tool matches %s in %s%s", name.Text, name.Key, suggest.Hint(name.Text, catalog.Names(tools)))
 	if _, misspelt := Misspelling(name.Text, catalog.Names(tools)); profile.Name != "" && !misspelt {
-		f = Lowered(f, finding.Warning).With("this is fine if only another profile has the tool")
+		f = f.WithSeverity(finding.Warning).With("this is fine if only another profile has the tool")
 	}
 	return suite.Locate(f.About(name.Text), name.Pos)
 }

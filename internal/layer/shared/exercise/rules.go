@@ -64,9 +64,7 @@ func (r Rules) List() []finding.Rule {
 func (r Rules) Check(t *Tool, o *Outcome) []finding.Finding {
 	var faults []finding.Finding
 	add := func(rule finding.Rule, what string, details ...string) {
-		f := rule.Newf("Tool %s %s", t.Name(), what).About(t.Name()).With(details...)
-		f.Stderr = o.Stderr
-		faults = append(faults, f)
+		faults = append(faults, t.Newf(rule, "%s", what).With(details...).WithStderr(o.Stderr))
 	}
 	switch {
 	case o.Kind == Crashed:
@@ -83,10 +81,4 @@ func (r Rules) Check(t *Tool, o *Outcome) []finding.Finding {
 		add(r.ErrorAsSuccess, "seems to have returned an error without isError", "reply: "+o.Excerpt())
 	}
 	return faults
-}
-
-// Lowered returns a finding with a lower severity than its rule has.
-func Lowered(f finding.Finding, severity finding.Severity) finding.Finding {
-	f.Severity = severity
-	return f
 }

@@ -40,7 +40,8 @@ func (c *sanitizer) object(s arguments.Schema, values map[string]any) map[string
 		value, present := values[name]
 		required := slices.Contains(s.Required(), name)
 		// If these were left out, the server would use its own default address, path or delay.
-		fallsBack := !required && (property.Default() != nil && needsSafeValue(roles[name]) || hasHost && hasPort && (roles[name] == Host || roles[name] == Port))
+		isAddressPart := hasHost && hasPort && (roles[name] == Host || roles[name] == Port)
+		fallsBack := !required && (isAddressPart || property.Default() != nil && needsSafeValue(roles[name]))
 		if _, done := safe[name]; done || !present && !fallsBack {
 			continue
 		}
@@ -50,7 +51,7 @@ func (c *sanitizer) object(s arguments.Schema, values map[string]any) map[string
 		value, ok := c.value(property, value)
 		switch {
 		case ok && roles[name] == Host && hasPort:
-			safe[name] = replaceIn(value, c.listener.address, loopback)
+			safe[name] = jsonvalue.ReplaceAll(value, c.listener.address, loopback)
 		case ok && (roles[name] != Port || hasHost):
 			safe[name] = value
 		case (required || fallsBack && roles[name] != Port) && !slices.Contains(c.unsafe, name):
@@ -75,10 +76,11 @@ func (c *sanitizer) value(s arguments.Schema, value any) (any, bool) {
 		if listener == nil {
 			return nil, false
 		}
-		if _, port, _ := strings.Cut(listener.address, ":"); s.Type() != "string" {
-			return json.Number(port), true
+		port := strings.TrimPrefix(listener.address, loopback+":")
+		if s.Type() == "string" {
+			return port, true
 		}
-		return strings.TrimPrefix(listener.address, loopback+":"), true
+		return json.Number(port), true
 	case isText:
 		return c.text(role, text)
 	case needsSafeValue(role):
@@ -117,9 +119,9 @@ func (c *sanitizer) text(role Role, text string) (string, bool) {
 		}
 		return listener.URL(url.PathEscape(text)), true
 	}
-	leaves := filepath.IsAbs(text) || strings.HasPrefix(text, "/") || strings.HasPrefix(text, "~") || strings.Contains(text, "..")
+	leavesFolder := filepath.IsAbs(text) || strings.HasPrefix(text, "/") || strings.HasPrefix(text, "~") || strings.Contains(text, "..")
 	inTmpdir := (text == Tmpdir || strings.HasPrefix(text, Tmpdir+"/")) && !strings.Contains(text, "..")
-	if inTmpdir || role != Destination && (c.tool.Effect == Reads || !leaves) {
+	if inTmpdir || role != Destination && (c.tool.Effect == Reads || !leavesFolder) {
 		return text, true
 	}
 	// The tool's name is in the path, so that one tool's file cannot clash with another's folder.
@@ -133,7 +135,7 @@ func shortDelay(s arguments.Schema, value any) any {
 		return value
 	}
 	// A timeout is a limit, and a short one would make the tool fail.
-	if limit := s.Default(); hasAny(arguments.Words(s.Name), "timeout") && limit != nil {
+	if limit := s.Default(); arguments.HasWord(s.Name, "timeout") && limit != nil {
 		return limit
 	}
 	for _, short := range []json.Number{"0.05", "1"} {

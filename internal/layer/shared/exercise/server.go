@@ -13,7 +13,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/sys/process"
 )
 
-// A Server is one start of the server under test.
+// A Server is the running server under test. A restart replaces it.
 type Server struct {
 	Session *session.Session
 	Tmpdir  string
@@ -48,7 +48,7 @@ func connect(ctx context.Context, a *layer.Attempt) (Server, []catalog.Item, err
 	return server, tools, err
 }
 
-// readCommand fills in Settings and Granted. env is the part of the environment that the suite sets.
+// readCommand fills in Settings and Folders. env is the part of the environment that the suite sets.
 func (s *Server) readCommand(command process.Command, env []suite.Pair) {
 	var given []string
 	for i, word := range command.Args[1:] {

@@ -1,11 +1,15 @@
 package exercise
 
 import (
+	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
+	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 )
 
 const (
@@ -20,40 +24,14 @@ const (
 	scratchFile = Scratch + ".txt"
 )
 
-// replaceIn returns a copy of a JSON value with old replaced in each string.
-func replaceIn(value any, old, with string) any {
-	switch value := value.(type) {
-	case string:
-		return strings.ReplaceAll(value, old, with)
-	case []any:
-		changed := make([]any, len(value))
-		for i, element := range value {
-			changed[i] = replaceIn(element, old, with)
-		}
-		return changed
-	case map[string]any:
-		changed := make(map[string]any, len(value))
-		for key, element := range value {
-			changed[key] = replaceIn(element, old, with)
-		}
-		return changed
-	}
-	return value
-}
-
 // ExpandTmpdir returns the arguments as they are sent.
 func (r *Run) ExpandTmpdir(values map[string]any) map[string]any {
-	return replace(values, Tmpdir, r.Tmpdir)
-}
-
-// CollapseTmpdir is the reverse of Fill.
-func (r *Run) CollapseTmpdir(values map[string]any) map[string]any {
-	return replace(values, r.Tmpdir, Tmpdir)
+	return ReplaceIn(values, Tmpdir, r.Tmpdir)
 }
 
 // Show writes a value for a finding or a table, the same in every run.
 func Show(value any) string {
-	return jsonvalue.Show(replaceIn(value, Tmpdir, "<<tmpdir>>"))
+	return jsonvalue.Show(jsonvalue.ReplaceAll(value, Tmpdir, "<<tmpdir>>"))
 }
 
 // ArgumentsLine is the line of a finding that shows a call's arguments.
@@ -67,18 +45,20 @@ func (r *Run) Standalone(values map[string]any, reproduces func(map[string]any) 
 	if !strings.Contains(text, scratchFile) && (r.listener == nil || !strings.Contains(text, loopback)) {
 		return values, true
 	}
-	values = replace(values, scratchFile, Scratch+"-absent.txt")
-	if visits := r.listener.connectionCount(); !reproduces(values) || r.listener.connectionCount() > visits {
+	values = ReplaceIn(values, scratchFile, Scratch+"-absent.txt")
+	visits := r.listener.connectionCount()
+	if !reproduces(values) || r.listener.connectionCount() > visits {
 		return nil, false
 	}
 	if r.listener != nil {
-		values = replace(values, r.listener.address, FreeAddress)
+		values = ReplaceIn(values, r.listener.address, FreeAddress)
 	}
 	return values, !strings.Contains(texts(values), loopback)
 }
 
-func replace(values map[string]any, old, with string) map[string]any {
-	return jsonvalue.Object(replaceIn(values, old, with))
+// ReplaceIn returns a copy of the arguments with old replaced in each string.
+func ReplaceIn(values map[string]any, old, with string) map[string]any {
+	return jsonvalue.Object(jsonvalue.ReplaceAll(values, old, with))
 }
 
 func (r *Run) makeScratch(values map[string]any) {
@@ -96,4 +76,52 @@ func (r *Run) removeScratch() {
 			_ = os.RemoveAll(filepath.Join(r.Tmpdir, entry.Name())) // It goes with tmpdir in any case.
 		}
 	}
+}
+
+// paths lists the places in tmpdir to try for a path.
+func (f *Finder) paths(t *Tool, schema arguments.Schema) []Choice {
+	words := arguments.Words(schema.Name)
+	const folders = "dir directory folder repo repository cwd root project workspace"
+	wantsFolder := hasAny(words, folders) || !hasAny(words, "file filename") && hasAny(t.Words, folders+" list tree search")
+	var paths []string
+	switch {
+	case t.RoleOf(schema) == Path:
+		if f.Local {
+			paths = f.files()
+		}
+		if wantsFolder {
+			paths = slices.Insert(paths, 0, Tmpdir)
+		} else {
+			paths = append(paths, Tmpdir)
+		}
+	case hasAny(words, "repo repository cwd root project workspace"):
+		paths = []string{Tmpdir}
+	case !wantsFolder && !hasAny(words, "destination dest dst target to output out new"):
+		paths = []string{scratchFile}
+	}
+	var list []Choice
+	for _, path := range paths {
+		list = append(list, Choice{Value: path, Source: fromTmpdir, Guess: true})
+	}
+	return list
+}
+
+// files returns the absolute and the relative path of one file in tmpdir.
+func (f *Finder) files() []string {
+	first := ""
+	// After an error the scratch file is used.
+	_ = fs.WalkDir(os.DirFS(f.Tmpdir), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path != "." && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case entry.Type().IsRegular() && !strings.HasPrefix(Tmpdir+"/"+path, Scratch):
+			first = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	path := cmp.Or(first, strings.TrimPrefix(scratchFile, Tmpdir+"/"))
+	return []string{Tmpdir + "/" + path, path}
 }

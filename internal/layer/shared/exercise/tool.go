@@ -1,8 +1,10 @@
 package exercise
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/arguments"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/permit"
@@ -23,7 +25,7 @@ const (
 	Destroys
 )
 
-// A Tool is a declaration with what has been read from it.
+// A Tool is a declared tool, with its parsed schemas and its likely effect.
 type Tool struct {
 	catalog.Item
 	Input  arguments.Schema
@@ -35,16 +37,16 @@ type Tool struct {
 	input, output *schemacheck.Schema
 }
 
-// describe reads a declaration without compiling its schemas.
-func describe(item catalog.Item) *Tool {
+// newToolWithoutSchemas is a cheaper NewTool, for when only the name and the effect matter.
+func newToolWithoutSchemas(item catalog.Item) *Tool {
 	t := &Tool{Item: item, Words: arguments.Words(item.Name())}
 	t.Effect = t.effect()
 	return t
 }
 
-// NewTool reads a declaration.
+// NewTool parses a declaration.
 func NewTool(item catalog.Item) *Tool {
-	t := describe(item)
+	t := newToolWithoutSchemas(item)
 	t.Input = arguments.Root(item.Object("inputSchema"))
 	if schema := item.Object("inputSchema"); schema != nil {
 		t.input, _ = schemacheck.Compile(schema)
@@ -53,6 +55,11 @@ func NewTool(item catalog.Item) *Tool {
 		t.output, _ = schemacheck.Compile(schema)
 	}
 	return t
+}
+
+// Newf returns a finding about the tool. The message continues "Tool NAME ".
+func (t *Tool) Newf(rule finding.Rule, format string, args ...any) finding.Finding {
+	return rule.Newf("Tool %s %s", t.Name(), fmt.Sprintf(format, args...)).About(t.Name())
 }
 
 func (t *Tool) effect() Effect {
@@ -113,10 +120,16 @@ func (t *Tool) keepsData() bool {
 
 // IsCode reports whether the tool says that an argument is a command or a program to run.
 func (t *Tool) IsCode(argument string) bool {
-	words := arguments.Words(argument)
-	last := words[max(len(words)-1, 0):]
 	runs := hasAny(t.Words, "run exec execute eval evaluate shell bash sh terminal repl interpreter command")
-	return hasAny(last, "command cmd cmdline script shell") || runs && hasAny(last, "code program source arg argv argument expression function snippet")
+	return arguments.EndsIn(argument, "command cmd cmdline script shell") ||
+		runs && arguments.EndsIn(argument, "code program source arg argv argument expression function snippet")
+}
+
+// IsExecutable is like IsCode, but counts database statements too. Such an argument
+// never gets a value from a reply or a description, which could do anything.
+func (t *Tool) IsExecutable(argument string) bool {
+	runs := hasAny(t.Words, "run exec execute eval evaluate")
+	return arguments.EndsIn(argument, "command cmd script sql statement") || runs && arguments.EndsIn(argument, "code query")
 }
 
 // RunsCode reports whether an exception may come from the caller's own code.
@@ -152,4 +165,19 @@ func (t *Tool) outputErrors(result map[string]any) []string {
 		lines = append(lines, v.At("result")+": "+v.Message)
 	}
 	return lines
+}
+
+// subject is the thing that a tool is about: "order", for get_order_by_id.
+func (t *Tool) subject() string {
+	words := t.Words
+	if end := slices.IndexFunc(words, func(word string) bool { return prose.Set("by for of in from with to").Has(word) }); end > 0 {
+		words = words[:end]
+	}
+	for i, word := range slices.Backward(words) {
+		generic := prose.Set("detail info all id name list get search find create read").Has(word)
+		if !generic && (i > 0 || prose.EffectOf(word) == prose.NoVerb) {
+			return word
+		}
+	}
+	return ""
 }

@@ -22,6 +22,9 @@ type Try struct {
 	*Outcome
 }
 
+// isConclusive reports whether the call worked, crashed or hung, so that no other arguments need be tried.
+func (t *Try) isConclusive() bool { return t.Outcome != nil && (t.Worked() || t.Fatal()) }
+
 // Guesses names the arguments whose values may be why the call failed.
 func (t *Try) Guesses() []string {
 	var names []string
@@ -52,7 +55,7 @@ func (t *Try) threw(tool *Tool) bool {
 		if object, ok := c.Value.(map[string]any); ok && len(object) == 0 {
 			return true
 		}
-		return c.Guess && slices.ContainsFunc(scalars(replaceIn(c.Value, Tmpdir, "")), func(value string) bool {
+		return c.Guess && slices.ContainsFunc(scalars(jsonvalue.ReplaceAll(c.Value, Tmpdir, "")), func(value string) bool {
 			return len(value) > 2 && strings.Contains(t.Text, value) || strings.HasSuffix(t.Text, ": "+value) || strings.Contains(t.Text, "'"+value+"'")
 		})
 	})
@@ -83,7 +86,7 @@ func (t *Try) Confidence() Confidence {
 		if c.match < nameMatch || call != 0 && c.seen.call != call {
 			return Guessed
 		}
-		confidence, call = max(confidence, FromServer+Confidence(boolInt(c.sameKind)+boolInt(c.isID))), c.seen.call
+		confidence, call = max(confidence, c.confidence), c.seen.call
 	}
 	return confidence
 }
@@ -120,7 +123,7 @@ func (f *Finder) newTry(t *Tool, n int) *Try {
 		}
 	}
 	for _, name := range jsonvalue.Keys(given) {
-		try.set(Choice{Name: name, Value: given[name], Source: fromSpec})
+		try.set(Choice{Name: name, Value: given[name], Source: FromSuite})
 	}
 	maps.Copy(try.Values, given)
 	return try

@@ -26,7 +26,7 @@ func Changes(t catalog.Item) []Claim {
 		switch {
 		case !action.Effect.Changes() || onlyComputes(action):
 		case action.MayBeNoun() && !usedAsVerb(action, described):
-		case computing.Has(action.Verb) && (computes || describedAsRead && len(action.Object) == 0):
+		case computingVerbs.Has(action.Verb) && (computes || describedAsRead && len(action.Object) == 0):
 		case action.Verb == "add" && len(action.Object) == 0:
 		default:
 			claims = append(claims, Claim{action, "name"})

@@ -7,19 +7,19 @@ import (
 )
 
 const (
-	// computing are the verbs that can mean work on a result, which changes nothing.
-	computing prose.Set = "add create write remove replace merge append prepend insert truncate drop send apply " +
+	// computingVerbs are the verbs that can mean work on a result, which changes nothing.
+	computingVerbs prose.Set = "add create write remove replace merge append prepend insert truncate drop send apply " +
 		"change discard submit post start mark"
-	// computed are the objects with which they do: "Adds two numbers".
-	computed prose.Set = "number integer float two sum vector matrix string whitespace character duplicate html markup " +
+	// computedObjects are the objects with which those verbs only compute: "Adds two numbers".
+	computedObjects prose.Set = "number integer float two sum vector matrix string whitespace character duplicate html markup " +
 		"boilerplate output result response chart diagram graph plot visualization preview plan summary report " +
 		"estimate hash checksum uuid embedding completion prompt query ping greeting url link qr diff " +
 		"regex sql snippet poem haiku day duration progress search"
-	// stored mark an object as kept somewhere after all: "Creates a report in the database".
-	stored prose.Set = "file disk database table record row account project repository server dashboard sheet " +
+	// storageWords show that the object is stored after all: "Creates a report in the database".
+	storageWords prose.Set = "file disk database table record row account project repository server dashboard sheet " +
 		"user customer issue pull merge saved stored permanently email phone branch contact ticket lead"
-	// answers are names for what a tool is given or returns.
-	answers prose.Set = "answer result response output input text string listing"
+	// answerWords are names for what a tool is given or returns.
+	answerWords prose.Set = "answer result response output input text string listing"
 	// collections are answers only when they are being put together: "into one view", not "to the view".
 	collections prose.Set = "view list array object json table feed timeline overview summary digest report agenda " +
 		"ranking series stream set map picture snapshot dataset"
@@ -32,11 +32,11 @@ func onlyComputes(action prose.Action) bool {
 	if action.Verb == "send" && prose.Set("request").HasAny(action.Object[:min(len(action.Object), 3)]) {
 		return true
 	}
-	if !computing.Has(action.Verb) {
+	if !computingVerbs.Has(action.Verb) {
 		return false
 	}
-	isData := computed.HasAny(action.Object) || action.Verb == "merge" && plainData.HasAny(action.Object)
-	return isData && !stored.HasAny(action.Object) || targetsAnswer(action)
+	isData := computedObjects.HasAny(action.Object) || action.Verb == "merge" && plainData.HasAny(action.Object)
+	return isData && !storageWords.HasAny(action.Object) || targetsAnswer(action)
 }
 
 // targetsAnswer reports whether the sentence says that the action is done to the
@@ -71,7 +71,7 @@ func targetsAnswer(action prose.Action) bool {
 			continue
 		}
 		assembled := word == "into" && (combined.HasAny(words[i:noun]) || action.Verb == "merge" && words[i+1] != "the")
-		if (answers.HasAny(words[noun:noun+1]) || assembled && collections.HasAny(words[noun:min(noun+2, len(words))])) && !isKept(words[noun+1:]) {
+		if (answerWords.HasAny(words[noun:noun+1]) || assembled && collections.HasAny(words[noun:min(noun+2, len(words))])) && !isKept(words[noun+1:]) {
 			return true
 		}
 	}
@@ -81,9 +81,9 @@ func targetsAnswer(action prose.Action) bool {
 // isKept reports whether the words after a noun place it in storage, as in
 // "the output file" and "one report in the database".
 func isKept(after []string) bool {
-	if len(after) > 0 && (stored.HasAny(after[:1]) || prose.Set("field box folder directory queue").HasAny(after[:1])) {
+	if len(after) > 0 && (storageWords.HasAny(after[:1]) || prose.Set("field box folder directory queue").HasAny(after[:1])) {
 		return true
 	}
 	place := slices.IndexFunc(after, prose.Set("in on to at").Has)
-	return place >= 0 && stored.HasAny(after[place:]) || prose.Set("saved stored permanently").HasAny(after)
+	return place >= 0 && storageWords.HasAny(after[place:]) || prose.Set("saved stored permanently").HasAny(after)
 }

@@ -23,7 +23,7 @@ type Decision struct {
 	Unmatched []Unmatched
 }
 
-// A Withheld is a tool that may not be called.
+// Withheld is a tool that may not be called.
 type Withheld struct {
 	Tool, Why string
 	// Remedy is the change to the spec that would include it, if one would.
@@ -32,7 +32,7 @@ type Withheld struct {
 	NeedsAllow bool
 }
 
-// An Unmatched is a name in a spec that no tool has.
+// Unmatched is a name in a spec that no tool has.
 type Unmatched struct {
 	suite.Name
 	// Key is where it stands, such as allow.
@@ -44,9 +44,9 @@ func Decide(p suite.Permission, tools []catalog.Item) Decision {
 	names := catalog.Names(tools)
 	d := Decision{Unmatched: append(Unmatching("allow", p.Allow, names), Unmatching("deny", p.Deny, names)...)}
 	// Where a name is listed twice, a call may reach either tool.
-	doubted := map[string]bool{}
+	untrusted := map[string]bool{}
 	for _, tool := range tools {
-		doubted[tool.Name()] = doubted[tool.Name()] || !TrustedReadOnly(tool)
+		untrusted[tool.Name()] = untrusted[tool.Name()] || !TrustedReadOnly(tool)
 	}
 	seen := map[string]bool{"": true}
 	for _, tool := range tools {
@@ -59,7 +59,7 @@ func Decide(p suite.Permission, tools []catalog.Item) Decision {
 		switch denial := slices.IndexFunc(p.Deny, func(deny suite.Name) bool { return deny.Forbids(name) }); {
 		case denial >= 0:
 			d.Withheld = append(d.Withheld, Withheld{Tool: name, Why: "denied", Remedy: "take " + yamlwriter.Scalar(p.Deny[denial].Text) + " out of deny"})
-		case !doubted[name] || MatchesAny(p.Allow, name):
+		case !untrusted[name] || MatchesAny(p.Allow, name):
 			d.Permitted = append(d.Permitted, tool)
 		case marked:
 			d.Withheld = append(d.Withheld, Withheld{name, "lint doubts its readOnlyHint", AllowLine(name), true})
@@ -74,7 +74,9 @@ func Decide(p suite.Permission, tools []catalog.Item) Decision {
 func Unmatching(key string, patterns []suite.Name, names []string) []Unmatched {
 	var list []Unmatched
 	for _, pattern := range patterns {
-		if !slices.ContainsFunc(names, func(name string) bool { return Match(pattern.Text, name) || key == "deny" && pattern.Forbids(name) }) {
+		if !slices.ContainsFunc(names, func(name string) bool {
+			return suite.MatchGlob(pattern.Text, name) || key == "deny" && pattern.Forbids(name)
+		}) {
 			list = append(list, Unmatched{pattern, key})
 		}
 	}
@@ -83,11 +85,8 @@ func Unmatching(key string, patterns []suite.Name, names []string) []Unmatched {
 
 // MatchesAny reports whether any of the globs matches a tool's name.
 func MatchesAny(patterns []suite.Name, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern suite.Name) bool { return Match(pattern.Text, name) })
+	return slices.ContainsFunc(patterns, func(pattern suite.Name) bool { return suite.MatchGlob(pattern.Text, name) })
 }
-
-// Match reports whether a glob matches a tool's name.
-func Match(pattern, name string) bool { return suite.MatchGlob(pattern, name) }
 
 // AllowLine is the line of a spec that permits one tool and no other.
 func AllowLine(tool string) string {
