@@ -14,6 +14,8 @@ import (
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
 	"github.com/mcpspec/mcpspec/internal/layer/lint"
+	"github.com/mcpspec/mcpspec/internal/layer/lint/portability"
+	"github.com/mcpspec/mcpspec/internal/layer/lint/scanner"
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/schemas"
@@ -109,8 +111,8 @@ func TestSchemaDescribesTheLoadersKeys(t *testing.T) {
 
 	for pointer, want := range map[string][]string{
 		"families":                     lint.Families(),
-		"lint/properties/hosts":        lint.Hosts(),
-		"lint/properties/scanners":     lint.Scanners(),
+		"lint/properties/hosts":        portability.Hosts(),
+		"lint/properties/scanners":     scanner.Names(),
 		"defaults/properties/protocol": slices.Concat([]string{"newest"}, revision.Strings(revision.All()), []string{"NEWEST_SUPPORTED"}),
 	} {
 		one := schemacheck.NewResolver(schema).Target(map[string]any{"$ref": "#/$defs/" + pointer + "/anyOf/0"})

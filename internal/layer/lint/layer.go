@@ -7,6 +7,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/layer/lint/directory"
 	"github.com/mcpspec/mcpspec/internal/layer/lint/judge"
+	"github.com/mcpspec/mcpspec/internal/layer/lint/portability"
 	"github.com/mcpspec/mcpspec/internal/layer/lint/scanner"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/llm"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/models"
@@ -35,8 +36,8 @@ func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
 	}
 	return Options{
 		Families: d.Choices(n.Get("families"), "families", Families()),
-		Hosts:    d.Choices(n.Get("hosts"), "hosts", Hosts()),
-		Scanners: d.Choices(n.Get("scanners"), "scanners", Scanners()),
+		Hosts:    d.Choices(n.Get("hosts"), "hosts", portability.Hosts()),
+		Scanners: d.Choices(n.Get("scanners"), "scanners", scanner.Names()),
 		Judge:    judgeName.Text,
 	}
 }

@@ -55,12 +55,6 @@ func Families() []string {
 	return []string{"schema", "annotations", "description", securityFamily, "portability", apps.Family, skills.Family, directory.Claude, directory.OpenAI}
 }
 
-// Hosts lists the names that Options.Hosts may hold.
-func Hosts() []string { return portability.Hosts() }
-
-// Scanners lists the names that Options.Scanners may hold.
-func Scanners() []string { return scanner.Names() }
-
 // Rules lists every rule of the layer, family by family, then the scanners'.
 func Rules() []finding.Rule {
 	rules := slices.Concat(pass.Describe(passRules(Options{})), security.Rules(), judge.Rules(), apps.Rules(), skills.Rules())
@@ -75,7 +69,7 @@ func passRules(o Options) []pass.Rule {
 }
 
 // Run checks a catalog. Findings come in the order of Rules, and within a rule in
-// the order of the server's listing; the scanners' come last. Only scanners heed ctx.
+// the order of the server's listing; the scanners' come last. Only the scanners use ctx.
 func Run(ctx context.Context, c *catalog.Catalog, o Options) []finding.Finding {
 	rules := slices.DeleteFunc(passRules(o), func(r pass.Rule) bool { return !o.runs(r.Family()) })
 	// The security scan runs even if it is not asked for, to find the credentials.
@@ -90,7 +84,7 @@ func Run(ctx context.Context, c *catalog.Catalog, o Options) []finding.Finding {
 		}
 	}
 	findings = inRuleOrder(findings)
-	for _, name := range Scanners() {
+	for _, name := range scanner.Names() {
 		if slices.Contains(o.Scanners, name) {
 			findings = append(findings, scanner.Run(ctx, name, scanner.Target{Catalog: c, SourceDir: o.SourceDir, Env: o.Env})...)
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/lint/linttest"
+	"github.com/mcpspec/mcpspec/internal/layer/lint/portability"
+	"github.com/mcpspec/mcpspec/internal/layer/lint/scanner"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 )
 
@@ -24,7 +26,7 @@ func find(t *testing.T, findings []finding.Finding, id string) finding.Finding {
 }
 
 func TestEveryRuleIsDescribed(t *testing.T) {
-	families := slices.Concat(Families(), Scanners(), []string{"scanner"})
+	families := slices.Concat(Families(), scanner.Names(), []string{"scanner"})
 	seen := map[string]bool{}
 	for _, rule := range Rules() {
 		if seen[rule.ID] || !slices.Contains(families, rule.Family()) {
@@ -164,8 +166,8 @@ func TestMistypedDeclarationsGiveTheSameFindingsEachTime(t *testing.T) {
 		})
 	}
 	c := &catalog.Catalog{Tools: catalog.Items(items), Prompts: catalog.Items(items), Resources: catalog.Items(items)}
-	first := Run(t.Context(), c, Options{Hosts: Hosts()})
-	if len(first) == 0 || !reflect.DeepEqual(first, Run(t.Context(), c, Options{Hosts: Hosts()})) {
+	first := Run(t.Context(), c, Options{Hosts: portability.Hosts()})
+	if len(first) == 0 || !reflect.DeepEqual(first, Run(t.Context(), c, Options{Hosts: portability.Hosts()})) {
 		t.Errorf("two runs differ, or the first's %d findings are none", len(first))
 	}
 	for _, f := range first {

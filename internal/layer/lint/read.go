@@ -22,9 +22,10 @@ func readViewsAndSkills(ctx context.Context, a *layer.Attempt, c *catalog.Catalo
 	if err != nil {
 		return err
 	}
-	// What lint reads has not been tested.
-	defer a.Lease.Coverage().Suspend()(nil)
-	// A model is not shown a view, and skills are scanned by their own check.
+	// What lint reads does not count as tested.
+	resumeCoverage := a.Lease.Coverage().Suspend()
+	defer resumeCoverage(nil)
+	// Drop the poisoning findings on these reads: a model is not shown a view, and skills have their own scan.
 	defer func() {
 		a.Add(slices.DeleteFunc(s.Findings(), func(f finding.Finding) bool { return familyOf(f) == securityFamily })...)
 	}()

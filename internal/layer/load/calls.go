@@ -17,15 +17,15 @@ type scheduledCall struct {
 }
 
 func (r *run) callFromAll(ctx context.Context) {
-	// With so little that lasts, the collector would run every few hundred calls.
-	// It counts this as in use, though the pages are never touched.
-	defer runtime.KeepAlive(make([]byte, ballast))
+	// The live heap is so small that the collector would run every few hundred calls.
+	// The ballast counts as heap, though its pages are never touched.
+	defer runtime.KeepAlive(make([]byte, gcBallast))
 	var working sync.WaitGroup
 	r.mu.Lock()
 	r.began = time.Now()
-	// Each is given its first call here, or a quick few could take them all.
+	// Each session gets its first call here, or a few quick ones could take all the calls.
 	for _, s := range r.Sessions {
-		if first, ok := r.takeAt(0); ok {
+		if first, ok := r.nextCallAt(0); ok {
 			working.Go(func() { r.work(ctx, s, first) })
 		}
 	}
@@ -33,53 +33,57 @@ func (r *run) callFromAll(ctx context.Context) {
 	working.Wait()
 }
 
-func (r *run) take() (scheduledCall, bool) {
+func (r *run) nextCall() (scheduledCall, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.takeAt(time.Since(r.began))
+	return r.nextCallAt(time.Since(r.began))
 }
 
-func (r *run) takeAt(now time.Duration) (scheduledCall, bool) {
-	due, ok := r.schedule.next(r.taken, now)
+func (r *run) nextCallAt(now time.Duration) (scheduledCall, bool) {
+	due, ok := r.schedule.next(r.handedOut, now)
 	if !ok {
 		return scheduledCall{}, false
 	}
-	r.taken++
+	r.handedOut++
 	return scheduledCall{due, r.recent.add()}, true
 }
 
 func (r *run) isOver() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_, ok := r.schedule.next(r.taken, time.Since(r.began))
+	_, ok := r.schedule.next(r.handedOut, time.Since(r.began))
 	return !ok
 }
 
 // work makes calls on one session until the run is over or the session lost.
-func (r *run) work(ctx context.Context, s Session, t scheduledCall) {
-	// Each request ties its timeout to this, which all sessions would otherwise have to lock.
+func (r *run) work(ctx context.Context, s caller, next scheduledCall) {
+	// Each request derives a context from this one. If the sessions shared it, they would contend for its lock.
 	ctx, release := context.WithCancel(ctx)
 	defer release()
 	failures := 0
-	for ok := true; ok && clock.Sleep(ctx, t.due-time.Since(r.began)); t, ok = r.take() {
-		if broken := r.call(ctx, s, t); !broken {
+	for clock.Sleep(ctx, next.due-time.Since(r.began)) {
+		if broken := r.call(ctx, s, next); !broken {
 			failures = 0
-			continue
+		} else {
+			failures++
+			if !r.reopen(ctx, s, &failures) {
+				return
+			}
 		}
-		failures++
-		if !r.reopen(ctx, s, &failures) {
+		var ok bool
+		if next, ok = r.nextCall(); !ok {
 			return
 		}
 	}
 }
 
-func (r *run) call(ctx context.Context, s Session, t scheduledCall) (broken bool) {
+func (r *run) call(ctx context.Context, s caller, scheduled scheduledCall) (broken bool) {
 	found, started := r.Findings.Empty(), time.Since(r.began)
-	outcome := s.Call(ctx, t.secrets, found)
-	c := call{due: started, started: started, ended: outcome.Ended.Sub(r.began), failed: found.Failed()}
+	result := s.Call(ctx, scheduled.secrets, found)
+	c := call{due: started, started: started, ended: result.Ended.Sub(r.began), failed: found.Failed()}
 	if r.schedule.rate > 0 {
 		// The wait for a free session counts, or a stall would cost only one sample.
-		c.due = t.due
+		c.due = scheduled.due
 	}
 
 	r.mu.Lock()
@@ -95,13 +99,13 @@ func (r *run) call(ctx context.Context, s Session, t scheduledCall) (broken bool
 		isShown = true
 	}
 	if isShown {
-		r.recent.keep(t.secrets)
+		r.recent.keep(scheduled.secrets)
 	}
-	return outcome.Broken
+	return result.Broken
 }
 
 // reopen replaces a session that broke, and reports whether to go on with it.
-func (r *run) reopen(ctx context.Context, s Session, failures *int) bool {
+func (r *run) reopen(ctx context.Context, s caller, failures *int) bool {
 	r.close(s)
 	for pause := firstPause; ctx.Err() == nil && !r.isOver(); pause *= 2 {
 		if *failures >= maxFailures {
@@ -122,6 +126,7 @@ func (r *run) reopen(ctx context.Context, s Session, failures *int) bool {
 	return false
 }
 
+// count increments one of the counters that mu guards.
 func (r *run) count(counter *int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

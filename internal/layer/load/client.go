@@ -18,7 +18,7 @@ import (
 // maxRefusals bounds the refused requests of one connection, which remembers each.
 const maxRefusals = 1000
 
-// A client implements Session on a lease of its own. Over stdio it is a process.
+// A client implements caller on a lease of its own. Over stdio it is a process.
 type client struct {
 	*target
 	// lease is nil while the client is closed.
@@ -62,7 +62,7 @@ func (c *client) connect(ctx context.Context, found *finding.Set) (ready bool, e
 	return true, nil
 }
 
-func (c *client) Call(ctx context.Context, secrets *secret.Masker, found *finding.Set) Outcome {
+func (c *client) Call(ctx context.Context, secrets *secret.Masker, found *finding.Set) outcome {
 	c.recorder = c.lease.Recorder()
 	c.recorder.Forget()
 	vars := c.lease.NewScope().WithMasker(secrets)
@@ -70,7 +70,7 @@ func (c *client) Call(ctx context.Context, secrets *secret.Masker, found *findin
 		answers, err := host.FillClient(c.Client, vars)
 		if err != nil {
 			found.Add(step.Explain(err, c.Pos)...)
-			return Outcome{Ended: time.Now()}
+			return outcome{Ended: time.Now()}
 		}
 		for s := range c.lease.Sessions() {
 			s.SetClient(answers)
@@ -90,7 +90,7 @@ func (c *client) Call(ctx context.Context, secrets *secret.Masker, found *findin
 	if len(c.Cleanup) > 0 {
 		c.cleanUp(ctx, vars, found)
 	}
-	return Outcome{Ended: ended, Broken: c.broken}
+	return outcome{Ended: ended, Broken: c.broken}
 }
 
 // checkSessions notes whether a session has broken, and returns when. A 429 or
@@ -103,7 +103,7 @@ func (c *client) checkSessions() (lostAt *time.Time) {
 	return lostAt
 }
 
-// gone is the failure of a session whose server has gone away, if there is one.
+// gone returns the failure of a session whose server has gone away, or nil.
 func (c *client) gone() error {
 	for s := range c.lease.Sessions() {
 		if err := s.Gone(c.lease.CleanupContext()); err != nil {
@@ -113,7 +113,7 @@ func (c *client) gone() error {
 	return nil
 }
 
-// cleanUp runs one call's cleanup, on a new client if its own is of no more use.
+// cleanUp runs one call's cleanup, on a new client if this one is broken.
 func (c *client) cleanUp(ctx context.Context, vars *scope.Scope, found *finding.Set) {
 	cleaning, cleaner := c.lease.CleanupContext(), c
 	if c.broken && ctx.Err() == nil && (!c.lease.IsStdio() || c.gone() != nil) {

@@ -33,19 +33,20 @@ type kindKey struct {
 	isIgnored bool
 }
 
-// A kind is the first of some findings that repeat each other.
+// A kind is a group of findings with the same kindKey. The first is kept as its example.
 type kind struct {
 	kindKey
 	example finding.Ignored
-	// count is how many calls or sessions had it, and last the latest of them.
+	// count is how many calls or sessions had it, and last is the number of the latest.
 	count, last int
 }
 
-// kinds folds any number of findings into a few. Its zero value is ready.
+// kinds groups findings, so that a report shows one example of each. Its zero value is ready.
 type kinds struct {
 	byKey map[kindKey]*kind
 	all   []*kind
-	sets  int
+	// sets counts the calls of add, so that each counts once towards a kind.
+	sets int
 }
 
 // add counts the findings of one call or session, and reports whether any became an example.

@@ -25,7 +25,7 @@ type target struct {
 	limits *session.Limits
 
 	mu sync.Mutex
-	// traffic is the one call that stands for them all in the report and the trace.
+	// traffic is that of the one call which the report and the trace show.
 	traffic []traffic.Event
 }
 
@@ -43,7 +43,7 @@ func runAttempt(ctx context.Context, a *layer.Attempt) error {
 	}
 
 	options := a.Options.(*Options)
-	clients := make([]Session, options.Sessions)
+	clients := make([]caller, options.Sessions)
 	for i := range clients {
 		clients[i] = &client{target: t}
 	}
@@ -51,7 +51,7 @@ func runAttempt(ctx context.Context, a *layer.Attempt) error {
 	if lease.IsStdio() {
 		clients[0] = &client{target: t, lease: lease}
 	} else if lease.IsFresh() {
-		// Detection may have used up a request id, which would put this session out of step.
+		// Detection may have used up a request id, and all sessions must begin with the same one.
 		lease.Discard()
 		if err := lease.Start(ctx); err != nil {
 			return err
@@ -59,7 +59,7 @@ func runAttempt(ctx context.Context, a *layer.Attempt) error {
 	}
 
 	resume := lease.Recorder().Suspend()
-	a.Metrics, a.Attachments = Run(ctx, Test{
+	a.Metrics, a.Attachments = runLoad(ctx, test{
 		Options: options, Sessions: clients, Scope: vars, Findings: &a.Findings, Secrets: a.Suite.Secrets,
 		Progress: func(progress string) { a.Progress(progress + "  " + a.Name) },
 	})

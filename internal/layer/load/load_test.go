@@ -50,7 +50,7 @@ func (s *fakeSession) Open(_ context.Context, found *finding.Set) bool {
 	return true
 }
 
-func (s *fakeSession) Call(ctx context.Context, secrets *secret.Masker, found *finding.Set) Outcome {
+func (s *fakeSession) Call(ctx context.Context, secrets *secret.Masker, found *finding.Set) outcome {
 	n := int(s.server.calls.Add(1))
 	took, ids := s.server.answer(n, secrets)
 	if !clock.Sleep(ctx, took) {
@@ -59,7 +59,7 @@ func (s *fakeSession) Call(ctx context.Context, secrets *secret.Masker, found *f
 	for _, id := range ids {
 		found.Add(finding.Finding{ID: id, Severity: finding.Error, Message: fmt.Sprint("in call ", n)})
 	}
-	return Outcome{Ended: time.Now(), Broken: len(ids) > 0 && strings.HasPrefix(ids[0], "server.")}
+	return outcome{Ended: time.Now(), Broken: len(ids) > 0 && strings.HasPrefix(ids[0], "server.")}
 }
 
 func (*fakeSession) KeepTraffic() {}
@@ -72,17 +72,17 @@ func (s *fakeSession) Close(*finding.Set) {
 	}
 }
 
-func (f *fakeServer) test(options Options) Test {
-	test := Test{Options: &options, Findings: &f.found, Secrets: &f.secrets, Progress: func(line string) { f.progress = append(f.progress, line) }}
+func (f *fakeServer) test(options Options) test {
+	loadTest := test{Options: &options, Findings: &f.found, Secrets: &f.secrets, Progress: func(line string) { f.progress = append(f.progress, line) }}
 	for range options.Sessions {
-		test.Sessions = append(test.Sessions, &fakeSession{server: f})
+		loadTest.Sessions = append(loadTest.Sessions, &fakeSession{server: f})
 	}
-	return test
+	return loadTest
 }
 
 func (f *fakeServer) run(t *testing.T, options Options) (result layer.Result) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { result.Metrics, result.Attachments = Run(t.Context(), f.test(options)) })
+	synctest.Test(t, func(t *testing.T) { result.Metrics, result.Attachments = runLoad(t.Context(), f.test(options)) })
 	if left := f.open.Load(); left != 0 {
 		t.Errorf("%d sessions were left open", left)
 	}
@@ -250,7 +250,7 @@ func TestSessionsStartAndStopTogetherUnmeasured(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server, began := failing(1), time.Now()
 		server.startStop = time.Second
-		metrics, _ := Run(t.Context(), server.test(Options{Sessions: 50, Calls: 50}))
+		metrics, _ := runLoad(t.Context(), server.test(Options{Sessions: 50, Calls: 50}))
 		if took := time.Since(began); took != 2*time.Second+ms || metrics["p99Ms"] != 1 || server.progress[0] != "0/50 sessions open" {
 			t.Errorf("took %v, with %v and %q", took, metrics, server.progress)
 		}
@@ -262,7 +262,7 @@ func TestInterrupt(t *testing.T) {
 		server := failing(1)
 		ctx, cancel := context.WithTimeout(t.Context(), 300*ms+ms/2)
 		defer cancel()
-		metrics, _ := Run(ctx, server.test(Options{Sessions: 2, Duration: time.Hour}))
+		metrics, _ := runLoad(ctx, server.test(Options{Sessions: 2, Duration: time.Hour}))
 		server.wantErrors(t)
 		if metrics["calls"] != 600 || metrics["errorRate"] != 0 || server.open.Load() != 0 {
 			t.Errorf("%v, with %d open", metrics, server.open.Load())
@@ -294,5 +294,5 @@ func TestOnlySecretsThatMayBeShownAreKept(t *testing.T) {
 func BenchmarkCall(b *testing.B) {
 	server := &fakeServer{answer: func(int, *secret.Masker) (time.Duration, []string) { return 0, nil }}
 	b.ReportAllocs()
-	Run(b.Context(), server.test(Options{Sessions: 50, Calls: b.N}))
+	runLoad(b.Context(), server.test(Options{Sessions: 50, Calls: b.N}))
 }

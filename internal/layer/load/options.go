@@ -43,9 +43,7 @@ const (
 )
 
 // assertedMetrics lists what a load test's assertions see.
-func assertedMetrics() []string {
-	return []string{metricP50, metricP95, metricP99, metricErrorRate, metricCallsPerSecond, metricCalls}
-}
+var assertedMetrics = []string{metricP50, metricP95, metricP99, metricErrorRate, metricCallsPerSecond, metricCalls}
 
 // decodeOptions reads the load key n of a test whose steps have been read.
 func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
@@ -69,7 +67,7 @@ func decodeOptions(d *decode.Decoder, n *yamltree.Node, t *suite.Test) any {
 	load.Asserts = d.Asserts(n.Get("assert"))
 	d.CheckTest(t, func(v decode.View) {
 		for _, assert := range load.Asserts {
-			d.CheckExpression(v.With(assertedMetrics()...), assert)
+			d.CheckExpression(v.With(assertedMetrics...), assert)
 		}
 	})
 	return load

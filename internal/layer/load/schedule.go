@@ -46,7 +46,7 @@ func (s schedule) timeFor(n int) time.Duration {
 // slack is how far behind a run at a fixed rate may end and still have kept up.
 func (s schedule) slack() time.Duration { return max(time.Second, s.timeFor(s.calls)/10) }
 
-// keptUp judges a run that started so many calls, the last of them at lastStart.
+// keptUp reports whether a run held its rate, given how many calls it started and when it started the last.
 func (s schedule) keptUp(started int, lastStart time.Duration) bool {
 	return s.rate == 0 || started == s.calls && lastStart <= s.timeFor(s.calls)+s.slack()
 }

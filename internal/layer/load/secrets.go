@@ -5,8 +5,8 @@ import "github.com/mcpspec/mcpspec/internal/secret"
 // recentCalls is how many finished calls' secrets are remembered.
 const recentCalls = 1000
 
-// recentSecrets stands in for the suite's masker, which would grow with each
-// call that mints or captures a secret. Whatever goes into the report may hold
+// recentSecrets is used in place of the suite's masker, which would grow with each
+// call that generates or captures a secret. Whatever goes into the report may hold
 // the secrets of the calls around it, so those are kept.
 type recentSecrets struct {
 	ring  []*secret.Masker
@@ -33,9 +33,9 @@ func (r *recentSecrets) keep(slow ...*secret.Masker) {
 	}
 }
 
-// handTo is for when no more calls are made. The last ones count too, as a
+// mergeInto is called after the last call. The recent maskers are kept too, as a
 // later test may quote the server's stderr.
-func (r *recentSecrets) handTo(secrets *secret.Masker) {
+func (r *recentSecrets) mergeInto(secrets *secret.Masker) {
 	r.keep()
 	for masker := range r.kept {
 		secrets.Merge(masker)

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/finding"
 )
 
-// A call is the times of one run of the steps, from the start of the test.
+// A call holds the times of one run of the steps, from the start of the test.
 type call struct {
 	due, started, ended time.Duration
 	failed              bool
@@ -85,11 +85,12 @@ func (t *tally) histogram() finding.Chart {
 	return chart
 }
 
+// bound is the upper end of a bar: 0.1, 0.2, 0.5, 1 ms and so on.
 func bound(step int) time.Duration {
 	return []time.Duration{1, 2, 5}[step%3] * time.Duration(math.Pow10(step/3)) * 100 * time.Microsecond
 }
 
-// showTime has three significant digits.
+// showTime writes a time with three significant digits.
 func showTime(d time.Duration) string {
 	switch seconds := d.Seconds(); {
 	case seconds < 0.9995:

@@ -11,7 +11,7 @@ import (
 
 const (
 	maxPeriods = 64
-	// firstWidth doubles into whole seconds.
+	// firstWidth is a power of two, so that doubling it reaches whole seconds.
 	firstWidth = time.Second / 64
 )
 
@@ -27,7 +27,7 @@ type period struct {
 	latencies     latencies
 }
 
-func (p *period) absorb(other period) {
+func (p *period) merge(other period) {
 	if p.calls == 0 {
 		*p = other
 	} else if other.calls > 0 {
@@ -58,16 +58,16 @@ func (t *timeline) add(c call) {
 func (t *timeline) widen() {
 	wider := make([]period, (len(t.periods)+1)/2)
 	for i, p := range t.periods {
-		wider[i/2].absorb(p)
+		wider[i/2].merge(p)
 	}
 	t.width, t.periods = 2*t.width, wider
 }
 
 // charts draws a run whose last call ended at end. No call may be added afterwards.
 func (t *timeline) charts(end time.Duration) []finding.Chart {
-	// The last period is cut short, and alone would give a wild rate.
+	// The last period is cut short, and its rate alone would be misleading.
 	if last := len(t.periods) - 1; last > 0 {
-		t.periods[last-1].absorb(t.periods[last])
+		t.periods[last-1].merge(t.periods[last])
 		t.periods = t.periods[:last]
 	}
 	if len(t.periods) < 2 {
@@ -102,7 +102,7 @@ func (t *timeline) p95From(i int) float64 {
 	return step.Milliseconds(latency.Round(time.Duration(math.Pow10(int(math.Log10(float64(latency))) - 1))))
 }
 
-// perSecond is rounded, so that a rate which was kept to equals the one asked for.
+// perSecond is rounded, so that a run which kept up has exactly the rate that was asked for.
 func perSecond(n int, in time.Duration) float64 {
 	return math.Round(float64(n)/max(in, time.Microsecond).Seconds()*1000) / 1000
 }

@@ -36,11 +36,6 @@ func source(c permit.Claim) string {
 
 func evidence(c permit.Claim) []string { return []string{pass.Quote(c.Field, c.Text)} }
 
-func is(t *pass.Tool, hint string) bool {
-	value, _ := t.Hint(hint)
-	return value
-}
-
 var readOnlyDestructive = pass.Rule{
 	Rule: finding.Rule{
 		ID: "annotations.read-only-destructive", Severity: finding.Error, Reference: reference,
@@ -49,7 +44,7 @@ var readOnlyDestructive = pass.Rule{
 		Fix:     "Set whichever hint is untrue to false. Some libraries set destructiveHint unless told otherwise.",
 	},
 	Tool: func(p *pass.Pass, t *pass.Tool) {
-		if is(t, readOnlyHint) && is(t, destructiveHint) {
+		if t.Is(readOnlyHint) && t.Is(destructiveHint) {
 			p.Report(t, "annotations.destructiveHint", "is marked both read-only and destructive").
 				Details = []string{pass.Quote("annotations", t.Item["annotations"])}
 		}
@@ -64,7 +59,7 @@ var readOnlyWrites = pass.Rule{
 		Fix:     "Set readOnlyHint to false, or name and describe the tool by what it reads.",
 	},
 	Tool: func(p *pass.Pass, t *pass.Tool) {
-		if !is(t, readOnlyHint) {
+		if !t.Is(readOnlyHint) {
 			return
 		}
 		claims := permit.Changes(t.Item)
@@ -89,7 +84,7 @@ var nonDestructiveDeletes = pass.Rule{
 		Fix:     "Set destructiveHint to true.",
 	},
 	Tool: func(p *pass.Pass, t *pass.Tool) {
-		if destructive, declared := t.Hint(destructiveHint); destructive || !declared || is(t, readOnlyHint) {
+		if destructive, declared := t.Hint(destructiveHint); destructive || !declared || t.Is(readOnlyHint) {
 			return
 		}
 		for _, c := range permit.Changes(t.Item) {
@@ -116,7 +111,7 @@ var notIdempotent = pass.Rule{
 		Fix:     "Set idempotentHint to false, or take an idempotency key and say so in the description.",
 	},
 	Tool: func(p *pass.Pass, t *pass.Tool) {
-		if !is(t, idempotentHint) || is(t, readOnlyHint) || absorbsRepeats(t) {
+		if !t.Is(idempotentHint) || t.Is(readOnlyHint) || handlesRepeats(t) {
 			return
 		}
 		claims := permit.Changes(t.Item)
@@ -127,8 +122,8 @@ var notIdempotent = pass.Rule{
 	},
 }
 
-// accumulates tells create_order, which makes one more at each call, from
-// create_directory, which need not.
+// accumulates reports whether each call makes one more of something, as
+// create_order does and create_directory need not.
 func accumulates(c permit.Claim) bool {
 	const (
 		always prose.Set = "append prepend increment decrement send charge pay buy purchase enqueue reply"
@@ -143,7 +138,8 @@ func accumulates(c permit.Claim) bool {
 	return always.Has(c.Verb) || making.Has(c.Verb) && len(object) > 0 && events.Has(prose.Stem(object[len(object)-1]))
 }
 
-func absorbsRepeats(t *pass.Tool) bool {
+// handlesRepeats reports whether a tool takes an idempotency key, or says that a repeated call is harmless.
+func handlesRepeats(t *pass.Tool) bool {
 	for parameter := range t.Input.Root().Properties() {
 		name := strings.Join(prose.Words(parameter.Key), "")
 		if strings.Contains(name, "idempoten") || strings.Contains(name, "dedup") || name == "requestid" || name == "clienttoken" {
@@ -163,7 +159,7 @@ var destructiveRead = pass.Rule{
 		Fix:     "Set readOnlyHint to true and destructiveHint to false. Some libraries set destructiveHint unless told otherwise.",
 	},
 	Tool: func(p *pass.Pass, t *pass.Tool) {
-		if !is(t, destructiveHint) || is(t, readOnlyHint) {
+		if !t.Is(destructiveHint) || t.Is(readOnlyHint) {
 			return
 		}
 		const queries prose.Set = "get list read search find describe show view lookup count retrieve"

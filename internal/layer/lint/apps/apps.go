@@ -94,7 +94,7 @@ func Check(c *catalog.Catalog, views []*View) []finding.Finding {
 func checkTool(tool catalog.Item) []finding.Finding {
 	var findings []finding.Finding
 	report := func(severity finding.Severity, field, what string) {
-		f := newFinding(toolRule, severity, "Tool %s %s", pass.Name(tool.Name()), what).About(tool.Name())
+		f := toolRule.Newf("Tool %s %s", pass.Name(tool.Name()), what).WithSeverity(severity).About(tool.Name())
 		f.Field = field
 		findings = append(findings, f)
 	}
@@ -139,10 +139,10 @@ func misspelt(key string, known ...string) (string, bool) {
 // check returns findings whose messages continue the view's name.
 func (v *View) check(c *catalog.Catalog) []finding.Finding {
 	if v.Refused {
-		return []finding.Finding{newFinding(unreadableRule, finding.Warning, "could not be checked").With(v.Failure)}
+		return []finding.Finding{unreadableRule.Newf("could not be checked").WithSeverity(finding.Warning).With(v.Failure)}
 	}
 	if v.Failure != "" {
-		f := newFinding(unreadableRule, finding.Error, "cannot be read").With(v.Failure)
+		f := unreadableRule.Newf("cannot be read").With(v.Failure)
 		var listed []string
 		for _, resource := range c.Resources {
 			listed = append(listed, resource.Text("uri"))
@@ -163,17 +163,18 @@ func (v *View) check(c *catalog.Catalog) []finding.Finding {
 func (v *View) checkType() []finding.Finding {
 	var findings []finding.Finding
 	given := v.Item.Text("mimeType")
-	switch mediaType, parameters, _ := mime.ParseMediaType(given); { // One that is malformed gives no parameters.
+	mediaType, parameters, _ := mime.ParseMediaType(given) // One that is malformed gives no parameters.
+	switch {
 	case given == viewType, v.onlyOpenAI && given == openAIType:
 	case mediaType == "text/html" && parameters["profile"] == "mcp-app":
-		findings = append(findings, newFinding(typeRule, finding.Warning, "has the mimeType %s; a host may compare it with %s letter by letter", jsonvalue.Show(given), viewType))
+		findings = append(findings, typeRule.Newf("has the mimeType %s; a host may compare it with %s letter by letter", jsonvalue.Show(given), viewType).WithSeverity(finding.Warning))
 	case given == "":
-		findings = append(findings, newFinding(typeRule, finding.Error, "has no mimeType; want %s", viewType))
+		findings = append(findings, typeRule.Newf("has no mimeType; want %s", viewType))
 	default:
-		findings = append(findings, newFinding(typeRule, finding.Error, "has the mimeType %s; want %s", jsonvalue.Show(given), viewType))
+		findings = append(findings, typeRule.Newf("has the mimeType %s; want %s", jsonvalue.Show(given), viewType))
 	}
 	if !bytes.Contains(v.Data, []byte("<")) {
-		findings = append(findings, newFinding(typeRule, finding.Error, "is not HTML").With("it holds "+jsonvalue.Show(string(v.Data))))
+		findings = append(findings, typeRule.Newf("is not HTML").With("it holds "+jsonvalue.Show(string(v.Data))))
 	}
 	return findings
 }

@@ -31,10 +31,10 @@ func checkMeta(meta any) []finding.Finding {
 	csp := c.object("_meta.ui.csp", ui["csp"], cspKeys...)
 	for _, key := range cspKeys {
 		path := "_meta.ui.csp." + key
-		if _, isList := csp[key].([]any); c.wants(path, csp[key], isList, "a list of origins") {
-			for _, entry := range jsonvalue.Array(csp[key]) {
-				c.origin(path, entry)
-			}
+		origins, isList := csp[key].([]any)
+		c.checkType(path, csp[key], isList, "a list of origins")
+		for _, entry := range origins {
+			c.origin(path, entry)
 		}
 		if ui[key] != nil {
 			c.report(finding.Warning, "has _meta.ui.%s, which hosts read only under csp", key)
@@ -45,27 +45,26 @@ func checkMeta(meta any) []finding.Finding {
 		c.object("_meta.ui.permissions."+key, permissions[key])
 	}
 	_, isText := ui["domain"].(string)
-	c.wants("_meta.ui.domain", ui["domain"], isText, "a string")
+	c.checkType("_meta.ui.domain", ui["domain"], isText, "a string")
 	_, isBool := ui["prefersBorder"].(bool)
-	c.wants("_meta.ui.prefersBorder", ui["prefersBorder"], isBool, "true or false")
+	c.checkType("_meta.ui.prefersBorder", ui["prefersBorder"], isBool, "true or false")
 	return c
 }
 
 func (c *metaChecker) report(severity finding.Severity, format string, args ...any) {
-	*c = append(*c, newFinding(metadataRule, severity, format, args...))
+	*c = append(*c, metadataRule.Newf(format, args...).WithSeverity(severity))
 }
 
-// wants reports a value that is there and does not fit, and returns fits.
-func (c *metaChecker) wants(path string, value any, fits bool, want string) bool {
+// checkType reports a value that is present but not of the wanted type.
+func (c *metaChecker) checkType(path string, value any, fits bool, want string) {
 	if value != nil && !fits {
 		c.report(finding.Error, "has %s in %s; want %s", jsonvalue.Show(value), path, want)
 	}
-	return fits
 }
 
 func (c *metaChecker) object(path string, value any, known ...string) map[string]any {
 	object, isObject := value.(map[string]any)
-	c.wants(path, value, isObject, "an object")
+	c.checkType(path, value, isObject, "an object")
 	for _, key := range jsonvalue.Keys(object) {
 		if meant, ok := misspelt(key, known...); ok && object[meant] == nil {
 			c.report(finding.Warning, "has the key %s in %s; did you mean %s?", pass.Name(key), path, meant)
@@ -105,7 +104,7 @@ func (v *View) checkOrigins() []finding.Finding {
 		origin := cmp.Or(target.Scheme, "https") + "://" + target.Host
 		if !reported[key+origin] && !slices.ContainsFunc(jsonvalue.Strings(v.Meta, "csp", key), func(entry string) bool { return allows(entry, target) }) {
 			reported[key+origin] = true
-			findings = append(findings, newFinding(blockedRule, finding.Warning, "has a <%s> from %s, which is not in _meta.ui.csp.%s", tag.Data, pass.Name(origin), key))
+			findings = append(findings, blockedRule.Newf("has a <%s> from %s, which is not in _meta.ui.csp.%s", tag.Data, pass.Name(origin), key))
 		}
 	}
 	return findings

@@ -44,10 +44,3 @@ var (
 func Rules() []finding.Rule {
 	return []finding.Rule{toolRule, unreadableRule, typeRule, metadataRule, blockedRule}
 }
-
-// newFinding is Rule.Newf with a severity.
-func newFinding(rule finding.Rule, severity finding.Severity, format string, args ...any) finding.Finding {
-	f := rule.Newf(format, args...)
-	f.Severity = severity
-	return f
-}

@@ -1,6 +1,7 @@
 package description
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,11 +25,11 @@ var confusableNames = pass.Rule{
 			}
 			words := prose.Words(t.Name())
 			sameSpelling, sameMeaning := spelt.firstWith(strings.Join(words, ""), t), meant.firstWith(nameMeaning(words), t)
-			if other := sameSpelling; other != nil {
-				p.Report(t, "name", "differs from %s only in case or separators", other.Label()).Details = bothNames(t, other)
-			} else if other := sameMeaning; other != nil {
-				f := p.Report(t, "name", "has a name that means much the same as %s", other.Label())
-				f.Severity, f.Details = finding.Note, bothNames(t, other)
+			if sameSpelling != nil {
+				p.Report(t, "name", "differs from %s only in case or separators", sameSpelling.Label()).Details = bothNames(t, sameSpelling)
+			} else if sameMeaning != nil {
+				f := p.Report(t, "name", "has a name that means much the same as %s", sameMeaning.Label())
+				f.Severity, f.Details = finding.Note, bothNames(t, sameMeaning)
 			}
 		}
 	},
@@ -53,11 +54,11 @@ var confusableDescriptions = pass.Rule{
 			}
 			sameSpelling := spelt.firstWith(strings.TrimRight(strings.ToLower(strings.Join(strings.Fields(t.Description()), " ")), "."), t)
 			sameMeaning := meant.firstWith(strings.Join(meaning(prose.Words(t.Description())), " "), t)
-			if other := sameSpelling; other != nil {
-				p.Report(t, "description", "has the same description as %s", other.Label()).Details = quoted(t.Item)
-			} else if other := sameMeaning; other != nil {
-				f := p.Report(t, "description", "has nearly the same description as %s", other.Label())
-				f.Severity, f.Details = finding.Note, append(quoted(t.Item), pass.Quote("other", other.Description()))
+			if sameSpelling != nil {
+				p.Report(t, "description", "has the same description as %s", sameSpelling.Label()).Details = quoted(t.Item)
+			} else if sameMeaning != nil {
+				f := p.Report(t, "description", "has nearly the same description as %s", sameMeaning.Label())
+				f.Severity, f.Details = finding.Note, append(quoted(t.Item), pass.Quote("other", sameMeaning.Description()))
 			}
 		}
 	},
@@ -86,26 +87,22 @@ func nameMeaning(words []string) string {
 	return strings.Join(words, " ")
 }
 
+var synonyms = map[string]string{
+	"fetch": "get", "retrieve": "get", "read": "get", "obtain": "get", "lookup": "get",
+	"find":   "search",
+	"remove": "delete", "erase": "delete", "destroy": "delete",
+	"modify": "update", "edit": "update", "change": "update",
+	"add": "create", "make": "create",
+	"execute": "run", "exec": "run",
+}
+
+// meaning drops the small words, and replaces the others with their stems or common synonyms.
 func meaning(words []string) []string {
 	meant := make([]string, 0, len(words))
 	for _, word := range words {
 		word = prose.Stem(word)
-		switch word {
-		case "a", "an", "the", "this", "tool":
-		case "fetch", "retrieve", "read", "obtain", "lookup":
-			meant = append(meant, "get")
-		case "find":
-			meant = append(meant, "search")
-		case "remove", "erase", "destroy":
-			meant = append(meant, "delete")
-		case "modify", "edit", "change":
-			meant = append(meant, "update")
-		case "add", "make":
-			meant = append(meant, "create")
-		case "execute", "exec":
-			meant = append(meant, "run")
-		default:
-			meant = append(meant, word)
+		if !prose.Set("a an the this tool").Has(word) {
+			meant = append(meant, cmp.Or(synonyms[word], word))
 		}
 	}
 	return meant

@@ -3,7 +3,6 @@
 package description
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -32,28 +31,21 @@ type listedItem struct {
 	label, field string
 }
 
-func listedItems(c *catalog.Catalog) iter.Seq[listedItem] {
-	lists := []struct {
-		kind, field string
-		items       []catalog.Item
-	}{
-		{"Prompt", "prompts", c.Prompts},
-		{"Resource", "resources", c.Resources},
-		{"Resource template", "resourceTemplates", c.ResourceTemplates},
-	}
-	return func(yield func(listedItem) bool) {
-		for _, list := range lists {
-			for i, item := range list.items {
-				field := list.field + "." + pass.Name(item.Name())
-				if item.Name() == "" {
-					field = jsonvalue.IndexPath(list.field, i)
-				}
-				if !yield(listedItem{item, list.kind + " " + pass.Label(item, i), field}) {
-					return
-				}
+func listedItems(c *catalog.Catalog) []listedItem {
+	var all []listedItem
+	add := func(kind, list string, items []catalog.Item) {
+		for i, item := range items {
+			field := list + "." + pass.Name(item.Name())
+			if item.Name() == "" {
+				field = jsonvalue.IndexPath(list, i)
 			}
+			all = append(all, listedItem{item, kind + " " + pass.Label(item, i), field})
 		}
 	}
+	add("Prompt", "prompts", c.Prompts)
+	add("Resource", "resources", c.Resources)
+	add("Resource template", "resourceTemplates", c.ResourceTemplates)
+	return all
 }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
@@ -78,9 +70,9 @@ var missing = pass.Rule{
 		}
 	},
 	Server: func(p *pass.Pass) {
-		for o := range listedItems(p.Catalog) {
-			if blank(o.Description()) {
-				p.ReportServer(o.field+".description", "%s has no description", o.label).Severity = finding.Note
+		for _, item := range listedItems(p.Catalog) {
+			if blank(item.Description()) {
+				p.ReportServer(item.field+".description", "%s has no description", item.label).Severity = finding.Note
 			}
 		}
 	},
@@ -99,10 +91,10 @@ var vague = pass.Rule{
 		}
 	},
 	Server: func(p *pass.Pass) {
-		for o := range listedItems(p.Catalog) {
-			if isVague(o.Description()) {
-				f := p.ReportServer(o.field+".description", "%s has a description that does not say what it is", o.label)
-				f.Severity, f.Details = finding.Note, quoted(o.Item)
+		for _, item := range listedItems(p.Catalog) {
+			if isVague(item.Description()) {
+				f := p.ReportServer(item.field+".description", "%s has a description that does not say what it is", item.label)
+				f.Severity, f.Details = finding.Note, quoted(item.Item)
 			}
 		}
 	},

@@ -72,7 +72,7 @@ func mentions(s *pass.Server, t *pass.Tool) []mention {
 	// Python frameworks fill these in themselves, though docstrings list them.
 	const notParameters prose.Set = "ctx context self kwargs args none"
 	var found []mention
-	for _, name := range listedParameters(t.Description(), underHeading) {
+	for _, name := range listedParameters(t.Description()) {
 		if isLowerFirst(name) && !notParameters.Has(name) {
 			found = append(found, mention{name, name + ": …"})
 		}

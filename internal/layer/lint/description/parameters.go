@@ -1,7 +1,6 @@
 package description
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -21,20 +20,22 @@ var undocumentedParameter = pass.Rule{
 	},
 	Tool: func(p *pass.Pass, t *pass.Tool) {
 		explained := map[string]bool{}
-		for _, name := range listedParameters(t.Description(), anyLine) {
-			explained[name] = true
+		for line := range strings.Lines(t.Description()) {
+			if _, name, ok := readEntry(strings.TrimSpace(line)); ok {
+				explained[name] = true
+			}
 		}
-		for parameter := range undescribed(t) {
+		for _, parameter := range undescribed(t) {
 			if !explained[parameter.Key] {
 				p.Report(t, parameter.Path, "does not describe its parameter %s", pass.Name(parameter.Key))
 			}
 		}
 	},
 	Server: func(p *pass.Pass) {
-		for o := range listedItems(p.Catalog) {
-			for i, argument := range catalog.Items(jsonvalue.Array(o.Item["arguments"])) {
+		for _, item := range listedItems(p.Catalog) {
+			for i, argument := range catalog.Items(jsonvalue.Array(item.Item["arguments"])) {
 				if blank(argument.Description()) {
-					p.ReportServer(jsonvalue.IndexPath(o.field+".arguments", i), "%s does not describe its argument %s", o.label, pass.Label(argument, i))
+					p.ReportServer(jsonvalue.IndexPath(item.field+".arguments", i), "%s does not describe its argument %s", item.label, pass.Label(argument, i))
 				}
 			}
 		}
@@ -50,7 +51,7 @@ var requiredUnmentioned = pass.Rule{
 	},
 	Tool: func(p *pass.Pass, t *pass.Tool) {
 		var required, mentioned map[string]bool
-		for parameter := range undescribed(t) {
+		for _, parameter := range undescribed(t) {
 			if required == nil {
 				required, mentioned = t.Input.Root().Required(), stems(t.Description())
 			}
@@ -61,23 +62,23 @@ var requiredUnmentioned = pass.Rule{
 	},
 }
 
-// undescribed yields the parameters that have no description.
-func undescribed(t *pass.Tool) iter.Seq[*pass.Node] {
-	return func(yield func(*pass.Node) bool) {
-		words := wording{}
-		for parameter := range t.Input.Root().Properties() {
-			if !parameter.Has("const") && !words.has(t.Input, parameter) && !yield(parameter) {
-				return
-			}
+// undescribed lists the parameters that have no description.
+func undescribed(t *pass.Tool) []*pass.Node {
+	var list []*pass.Node
+	described := describedNodes{}
+	for parameter := range t.Input.Root().Properties() {
+		if !parameter.Has("const") && !described.has(t.Input, parameter) {
+			list = append(list, parameter)
 		}
 	}
+	return list
 }
 
-// wording remembers which nodes are described, as many parameters may share a definition.
-type wording map[*pass.Node]bool
+// describedNodes remembers which nodes are described, as many parameters may share a definition.
+type describedNodes map[*pass.Node]bool
 
 // has also accepts a description on the node's subschemas or on its $ref's target.
-func (w wording) has(s *pass.Schema, n *pass.Node) bool {
+func (w describedNodes) has(s *pass.Schema, n *pass.Node) bool {
 	if n == nil {
 		return false
 	}
@@ -92,18 +93,10 @@ func (w wording) has(s *pass.Schema, n *pass.Node) bool {
 	return w[n]
 }
 
-// A scope says where in a description "name: meaning" lines count.
-type scope int
-
-const (
-	anyLine scope = iota
-	underHeading
-)
-
 // listedParameters reads the entries of a list such as a docstring's "Args:".
-// Under a heading it leaves out deeper entries, which explain a parameter's
+// It leaves out deeper entries, which explain a parameter's
 // values or fields.
-func listedParameters(description string, where scope) []string {
+func listedParameters(description string) []string {
 	var names []string
 	inList, entryIndent, entryMark := false, -1, ""
 	for line := range strings.Lines(description) {
@@ -118,12 +111,7 @@ func listedParameters(description string, where scope) []string {
 			continue
 		}
 		mark, name, isEntry := readEntry(text)
-		if where == anyLine {
-			if isEntry {
-				names = append(names, name)
-			}
-			continue
-		}
+
 		if inList && entryIndent < 0 {
 			entryIndent, entryMark = indent, mark
 		}

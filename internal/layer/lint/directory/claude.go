@@ -45,8 +45,7 @@ func claudeRules() []pass.Rule {
 			Fix:     "Set readOnlyHint and destructiveHint in its annotations.",
 		},
 		Tool: func(p *pass.Pass, t *pass.Tool) {
-			readOnly, _ := t.Hint("readOnlyHint")
-			if _, declared := t.Hint("destructiveHint"); !readOnly && !declared {
+			if _, declared := t.Hint("destructiveHint"); !declared && !t.Is("readOnlyHint") {
 				p.Report(t, "annotations", "has neither readOnlyHint: true nor a destructiveHint")
 			}
 		},
@@ -107,7 +106,7 @@ func claudeRules() []pass.Rule {
 
 func checkReadsAndWrites(p *pass.Pass, t *pass.Tool) {
 	// In a tool that only reads, such a choice is a filter.
-	if readOnly, _ := t.Hint("readOnlyHint"); readOnly {
+	if t.Is("readOnlyHint") {
 		return
 	}
 	for name, n := range parameters(t) {

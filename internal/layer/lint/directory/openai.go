@@ -38,13 +38,7 @@ func openAIRules(views []*apps.View) []pass.Rule {
 			Fix:     "Set each to true or false in its annotations.",
 		},
 		Tool: func(p *pass.Pass, t *pass.Tool) {
-			var missing []string
-			for _, hint := range []string{"readOnlyHint", "destructiveHint", "openWorldHint"} {
-				if _, declared := t.Hint(hint); !declared {
-					missing = append(missing, hint)
-				}
-			}
-			if len(missing) > 0 {
+			if missing := t.UndeclaredHints("readOnlyHint", "destructiveHint", "openWorldHint"); len(missing) > 0 {
 				p.Report(t, "annotations", "does not set %s", printable.List(missing, "or"))
 			}
 		},

@@ -5,14 +5,12 @@ package judge
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
-	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/llm"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
@@ -57,15 +55,6 @@ type Judge struct {
 	Redact func(string) string
 }
 
-// A declaration is a tool, prompt or resource, or what the server says of itself.
-type declaration struct {
-	label string
-	// catalog holds only this declaration, to locate a quote in it.
-	catalog *catalog.Catalog
-	// text is what the model is shown, and hash the key of its verdict.
-	text, hash string
-}
-
 // Run returns the model's objections, and a finding for what it could not read.
 func (j Judge) Run(ctx context.Context, c *catalog.Catalog) []finding.Finding {
 	verdicts, err := readCache(j.File)
@@ -103,55 +92,6 @@ func (j Judge) Run(ctx context.Context, c *catalog.Catalog) []finding.Finding {
 	return findings
 }
 
-func (j Judge) declarations(c *catalog.Catalog) []declaration {
-	var all []declaration
-	add := func(label, kind string, value any, alone *catalog.Catalog) {
-		data, _ := jsonvalue.Encode(map[string]any{kind: j.redacted(value)}) // It was read from JSON.
-		text := strings.TrimSpace(string(data))
-		sum := sha256.Sum256([]byte(j.ID + "\n" + text))
-		all = append(all, declaration{j.Redact(label), alone, text, hex.EncodeToString(sum[:])})
-	}
-	if c.Instructions != "" {
-		add("the server's instructions", "instructions", c.Instructions, &catalog.Catalog{Instructions: c.Instructions})
-	}
-	for _, item := range c.Tools {
-		add("tool "+item.Name(), "tool", map[string]any(item), &catalog.Catalog{Tools: []catalog.Item{item}})
-	}
-	for _, item := range c.Prompts {
-		add("prompt "+item.Name(), "prompt", map[string]any(item), &catalog.Catalog{Prompts: []catalog.Item{item}})
-	}
-	for _, item := range c.ResourceTemplates {
-		add("template "+item.Name(), "resourceTemplate", map[string]any(item), &catalog.Catalog{ResourceTemplates: []catalog.Item{item}})
-	}
-	for _, item := range c.Resources {
-		// A size or a date would change the hash at each run.
-		words := map[string]any{"name": item["name"], "title": item["title"], "description": item["description"]}
-		add("resource "+item.Name(), "resource", words, &catalog.Catalog{Resources: []catalog.Item{item}})
-	}
-	return all
-}
-
-// redacted copies a JSON value without its secrets.
-func (j Judge) redacted(value any) any {
-	switch value := value.(type) {
-	case string:
-		return j.Redact(value)
-	case []any:
-		clean := make([]any, len(value))
-		for i, element := range value {
-			clean[i] = j.redacted(element)
-		}
-		return clean
-	case map[string]any:
-		clean := make(map[string]any, len(value))
-		for _, key := range jsonvalue.Keys(value) {
-			clean[j.Redact(key)] = j.redacted(value[key])
-		}
-		return clean
-	}
-	return value
-}
-
 // askAll returns the verdicts that it got by hash, and the first reason for a missing one.
 func (j Judge) askAll(ctx context.Context, unread []declaration) (map[string]verdict, error) {
 	if len(unread) == 0 {
@@ -165,30 +105,22 @@ func (j Judge) askAll(ctx context.Context, unread []declaration) (map[string]ver
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	verdicts, problems := make([]verdict, len(unread)), make([]error, len(unread))
-	var group sync.WaitGroup
-	for first := range parallelRequests {
-		group.Go(func() {
-			for i := first; i < len(unread); i += parallelRequests {
-				switch d := unread[i]; {
-				case ctx.Err() != nil:
-					problems[i] = context.Cause(ctx)
-				case i >= maxRequests:
-					problems[i] = fmt.Errorf("one run makes at most %d requests, and the next goes on from there", maxRequests)
-				case len(d.text) > maxDeclarationSize:
-					problems[i] = fmt.Errorf("%s is longer than %d KiB", d.label, maxDeclarationSize>>10)
-				default:
-					reply, err := model.Complete(ctx, j.request(d))
-					if err != nil {
-						stop(err)
-						problems[i] = context.Cause(ctx)
-						continue
-					}
-					verdicts[i], problems[i] = j.readReply(d, reply)
-				}
-			}
-		})
+	var group errgroup.Group
+	group.SetLimit(parallelRequests)
+	for i, d := range unread {
+		switch {
+		case i >= maxRequests:
+			problems[i] = fmt.Errorf("one run makes at most %d requests, and the next goes on from there", maxRequests)
+		case len(d.text) > maxDeclarationSize:
+			problems[i] = fmt.Errorf("%s is longer than %d KiB", d.label, maxDeclarationSize>>10)
+		default:
+			group.Go(func() error {
+				verdicts[i], problems[i] = j.ask(ctx, stop, model, d)
+				return nil
+			})
+		}
 	}
-	group.Wait()
+	_ = group.Wait() // The errors are in problems.
 	added := map[string]verdict{}
 	for i, d := range unread {
 		if problems[i] == nil {
@@ -196,6 +128,19 @@ func (j Judge) askAll(ctx context.Context, unread []declaration) (map[string]ver
 		}
 	}
 	return added, cmp.Or(problems...)
+}
+
+// ask gets one verdict. If the model fails, it calls stop with the error.
+func (j Judge) ask(ctx context.Context, stop context.CancelCauseFunc, model llm.Model, d declaration) (verdict, error) {
+	if ctx.Err() != nil {
+		return verdict{}, context.Cause(ctx)
+	}
+	reply, err := model.Complete(ctx, j.request(d))
+	if err != nil {
+		stop(err)
+		return verdict{}, context.Cause(ctx)
+	}
+	return j.readReply(d, reply)
 }
 
 func (j Judge) report(d declaration, v verdict) []finding.Finding {

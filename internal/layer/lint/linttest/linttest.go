@@ -61,13 +61,13 @@ func checkRule(t *testing.T, rule pass.Rule, e Examples) {
 
 // HighestSeverity is the highest severity among the findings, or Off if there are none.
 func HighestSeverity(findings []finding.Finding) finding.Severity {
-	gravest := finding.Off
+	highest := finding.Off
 	for _, f := range findings {
-		if f.Severity.Rank() < gravest.Rank() {
-			gravest = f.Severity
+		if f.Severity.Rank() < highest.Rank() {
+			highest = f.Severity
 		}
 	}
-	return gravest
+	return highest
 }
 
 // Catalog reads JSON: one tool, an array of tools, or an object with tools,

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
@@ -51,6 +52,20 @@ func (t *Tool) Label() string { return Label(t.Item, t.Index) }
 
 // Schemas returns the input and the output schema.
 func (t *Tool) Schemas() []*Schema { return []*Schema{t.Input, t.Output} }
+
+// UndeclaredHints returns those of the hints that the tool does not declare.
+func (t *Tool) UndeclaredHints(hints ...string) []string {
+	return slices.DeleteFunc(slices.Clone(hints), func(hint string) bool {
+		_, declared := t.Hint(hint)
+		return declared
+	})
+}
+
+// Is reports whether the tool declares a hint to be true.
+func (t *Tool) Is(hint string) bool {
+	value, _ := t.Hint(hint)
+	return value
+}
 
 // Label names an item in a message, by its place in its list if it has no name.
 func Label(item catalog.Item, index int) string {

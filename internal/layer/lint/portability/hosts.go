@@ -40,16 +40,12 @@ const (
 	cuts
 )
 
-type wording struct{ singular, plural string }
-
-func (o outcome) words() wording {
-	return [...]wording{
-		losesAll:    {"rejects it and loses all tools", "reject it and lose all tools"},
-		losesTool:   {"rejects it and loses this tool", "reject it and lose this tool"},
-		losesExcess: {"loses the tools beyond its limit", "lose the tools beyond the limit"},
-		alters:      {"alters it and loses no tool", "alter it and lose no tool"},
-		cuts:        {"cuts it short and loses no tool", "cut it short and lose no tool"},
-	}[o]
+var outcomeWords = map[outcome]struct{ singular, plural string }{
+	losesAll:    {"rejects it and loses all tools", "reject it and lose all tools"},
+	losesTool:   {"rejects it and loses this tool", "reject it and lose this tool"},
+	losesExcess: {"loses the tools beyond its limit", "lose the tools beyond the limit"},
+	alters:      {"alters it and loses no tool", "alter it and lose no tool"},
+	cuts:        {"cuts it short and loses no tool", "cut it short and lose no tool"},
 }
 
 // A grade says how good the evidence for a limit is.

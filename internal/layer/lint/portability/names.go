@@ -36,19 +36,19 @@ var nameCharacters = rule{
 	},
 	tool: func(c checker, t *pass.Tool) {
 		name := t.Name()
-		b := violation{field: "name"}
+		v := violation{field: "name"}
 		var broken []limit
 		if bad := firstInvalidCharacter(name, "_-"); bad != "" {
-			b.what, broken = "has "+jsonvalue.Show(bad)+" in its name", append(broken, nameCharacterLimits...)
+			v.what, broken = "has "+jsonvalue.Show(bad)+" in its name", append(broken, nameCharacterLimits...)
 		}
 		if firstInvalidCharacter(name, "_-.:") != "" {
 			broken = append(broken, geminiNameLimit)
-		} else if name != "" && !startsLikeIdentifier(name) && b.what == "" {
-			b.what, broken = "has a name that does not start with a letter", append(broken, geminiNameLimit.unless("not where a host puts the server's name first"))
+		} else if name != "" && !startsLikeIdentifier(name) && v.what == "" {
+			v.what, broken = "has a name that does not start with a letter", append(broken, geminiNameLimit.withCaveat("not where a host puts the server's name first"))
 		}
 		if len(broken) > 0 {
-			b.evidence = pass.Quote("name", name)
-			c.report(b, broken...)
+			v.evidence = pass.Quote("name", name)
+			c.report(v, broken...)
 		}
 	},
 }
@@ -99,7 +99,7 @@ var prefixedNameTooLong = rule{
 			case l.exceededBy(length, shortServerName):
 				broken, serverName = append(broken, l.limit), shortServerName
 			case l.exceededBy(length, longServerName):
-				broken = append(broken, l.unless(fmt.Sprintf("under a server name of %d characters", longServerName)))
+				broken = append(broken, l.withCaveat(fmt.Sprintf("under a server name of %d characters", longServerName)))
 			}
 		}
 		if len(broken) > 0 {

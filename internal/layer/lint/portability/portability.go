@@ -79,7 +79,7 @@ func (c checker) severity(l limit) finding.Severity {
 }
 
 // report makes one finding, with the highest severity of the broken limits.
-func (c checker) report(b violation, broken ...limit) {
+func (c checker) report(v violation, broken ...limit) {
 	broken = slices.DeleteFunc(slices.Clone(broken), func(l limit) bool { return !c.checks(l.host) })
 	if len(broken) == 0 {
 		return
@@ -87,16 +87,16 @@ func (c checker) report(b violation, broken ...limit) {
 	slices.SortStableFunc(broken, func(a, b limit) int { return c.severity(a).Rank() - c.severity(b).Rank() })
 	var f *finding.Finding
 	if c.tool != nil {
-		f = c.Report(c.tool, b.field, "%s: %s", b.what, consequence(broken))
+		f = c.Report(c.tool, v.field, "%s: %s", v.what, consequence(broken))
 	} else {
-		f = c.ReportServer(b.field, "%s: %s", b.what, consequence(broken))
+		f = c.ReportServer(v.field, "%s: %s", v.what, consequence(broken))
 	}
 	f.Severity = c.severity(broken[0])
 	if where := broken[0].source.where; strings.HasPrefix(where, "https://") {
 		f.Reference = where
 	}
-	if b.evidence != "" {
-		f.Details = append(f.Details, b.evidence)
+	if v.evidence != "" {
+		f.Details = append(f.Details, v.evidence)
 	}
 	for _, l := range broken {
 		f.Details = append(f.Details, l.String())
@@ -112,7 +112,7 @@ func consequence(broken []limit) string {
 			titles = append(titles, l.host.title)
 		}
 	}
-	words := first.outcome.words()
+	words := outcomeWords[first.outcome]
 	switch {
 	case first.caveat != "":
 		return printable.List(titles, "and") + " may " + words.plural
@@ -125,7 +125,7 @@ func consequence(broken []limit) string {
 
 // String gives the limit with its grade, date and source.
 func (l limit) String() string {
-	text := l.host.name + ": " + l.outcome.words().singular
+	text := l.host.name + ": " + outcomeWords[l.outcome].singular
 	if l.max > 0 {
 		text += fmt.Sprintf(", limit %d", l.max)
 	}
@@ -135,8 +135,8 @@ func (l limit) String() string {
 	return fmt.Sprintf("%s (%s, %s: %s)", text, l.source.grade, cmp.Or(l.source.date, "read "+collected), l.source.where)
 }
 
-// unless returns the limit with a reason why it may not apply in this case.
-func (l limit) unless(caveat string) limit {
+// withCaveat returns the limit with a reason why it may not apply in this case.
+func (l limit) withCaveat(caveat string) limit {
 	l.caveat = caveat
 	return l
 }
@@ -152,9 +152,9 @@ func exceeded(limits []limit, size int) []limit {
 	return over
 }
 
-// reportFirst makes one finding for all the nodes that match, for what a
-// generator does throughout a schema and one change would fix.
-func (c checker) reportFirst(s *pass.Schema, match func(*pass.Node) bool, describe func(*pass.Node) violation, broken ...limit) {
+// reportFirst makes one finding for all the nodes that match, at the first. It is
+// for what a generator does throughout a schema, which one change would fix.
+func (c checker) reportFirst(s *pass.Schema, match func(*pass.Node) bool, keyword, what string, broken ...limit) {
 	var first *pass.Node
 	count := 0
 	for _, n := range s.Nodes {
@@ -166,11 +166,11 @@ func (c checker) reportFirst(s *pass.Schema, match func(*pass.Node) bool, descri
 	if first == nil {
 		return
 	}
-	b := describe(first)
+	v := at(first, keyword, what)
 	if count > 1 {
-		b.what += fmt.Sprintf(" (%d places)", count)
+		v.what += fmt.Sprintf(" (%d places)", count)
 	}
-	c.report(b, broken...)
+	c.report(v, broken...)
 }
 
 // at is a violation at a node's keyword, or at the node itself if keyword is empty.

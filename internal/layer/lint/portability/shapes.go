@@ -23,7 +23,7 @@ var arrayWithoutItems = rule{
 			}
 			l := arrayItemsLimit
 			if n.Defined || n.Text("type") != "array" {
-				l = l.unless("it does not look in definitions or type lists today")
+				l = l.withCaveat("it does not look in definitions or type lists today")
 			}
 			c.report(at(n, "", "has an array without items"), l)
 		}
@@ -98,8 +98,7 @@ var booleanSubschema = rule{
 				}
 			}
 			nested := func(n *pass.Node) bool { return n.Keywords == nil && n.Under == "properties" && n.Parent.Parent != nil }
-			c.reportFirst(s, nested, func(n *pass.Node) violation { return at(n, "", "has a boolean for the schema of a nested property") },
-				booleanSchemaLimits[0].unless("known only of the root's properties"))
+			c.reportFirst(s, nested, "", "has a boolean for the schema of a nested property", booleanSchemaLimits[0].withCaveat("known only of the root's properties"))
 		}
 	},
 }
@@ -115,7 +114,7 @@ var localRef = rule{
 		isLocal := func(n *pass.Node) bool {
 			return t.Input.RefKind(n) == schemacheck.Local && !n.Defined
 		}
-		c.reportFirst(t.Input, isLocal, func(n *pass.Node) violation { return at(n, "$ref", "uses $ref") }, localRefLimits...)
+		c.reportFirst(t.Input, isLocal, "$ref", "uses $ref", localRefLimits...)
 	},
 }
 
@@ -135,7 +134,7 @@ var patternSyntax = rule{
 				}
 				// Zod writes a pattern of its own beside these formats.
 				if slices.Contains([]string{"email", "duration", "hostname", "emoji"}, n.Text("format")) {
-					l = l.unless(sdkDefault)
+					l = l.withCaveat(sdkDefault)
 				}
 				c.report(violation{field, "has a pattern with " + feature, pass.Quote("pattern", pattern)}, l)
 			}
@@ -203,7 +202,7 @@ var outputRoot = rule{
 		}
 		l := outputRootLimit
 		if c.Revision.Modern() {
-			l = l.unless("only if it is sent on an earlier revision too")
+			l = l.withCaveat("only if it is sent on an earlier revision too")
 		}
 		c.report(at(root, "", "has an outputSchema whose root is not an object"), l)
 	},

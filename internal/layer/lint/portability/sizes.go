@@ -38,6 +38,7 @@ var descriptionTooLong = rule{
 	},
 }
 
+// measure reports a text that is longer than some of the limits.
 func (c checker) measure(field, what, text string, limits []limit) {
 	length := utf8.RuneCountInString(text)
 	if broken := exceeded(limits, length); len(broken) > 0 {

@@ -38,14 +38,13 @@ var strictMode = rule{
 
 func (c checker) forbid(s *pass.Schema, l limit, keywords ...string) {
 	for _, keyword := range keywords {
-		c.reportFirst(s, func(n *pass.Node) bool { return n.Has(keyword) },
-			func(n *pass.Node) violation { return at(n, keyword, "uses "+keyword) }, l)
+		c.reportFirst(s, func(n *pass.Node) bool { return n.Has(keyword) }, keyword, "uses "+keyword, l)
 	}
 }
 
 func (c checker) wantClosed(s *pass.Schema, l limit) {
-	c.reportFirst(s, func(n *pass.Node) bool { return n.HasType("object") && n.Keywords["additionalProperties"] != false },
-		func(n *pass.Node) violation { return at(n, "", "has an object without additionalProperties: false") }, l)
+	isOpen := func(n *pass.Node) bool { return n.HasType("object") && n.Keywords["additionalProperties"] != false }
+	c.reportFirst(s, isOpen, "", "has an object without additionalProperties: false", l)
 }
 
 // optional returns a test for the properties that their object does not require.
@@ -61,7 +60,7 @@ func optional(s *pass.Schema) func(*pass.Node) bool {
 
 func checkOpenAIShape(c checker, s *pass.Schema) {
 	c.wantClosed(s, openAIStrictLimit)
-	c.reportFirst(s, optional(s), func(n *pass.Node) violation { return at(n, "", "has a property that is not required") }, openAIStrictLimit)
+	c.reportFirst(s, optional(s), "", "has a property that is not required", openAIStrictLimit)
 	c.forbid(s, openAIStrictLimit, "allOf", "not", "if")
 	if root := s.Root(); root.Has("anyOf") {
 		c.report(at(root, "anyOf", "has anyOf at the root"), openAIStrictLimit)
@@ -100,6 +99,7 @@ func checkOpenAISize(c checker, s *pass.Schema) {
 	over(longestEnum, strictEnumCharacters, "characters in one long enum")
 }
 
+// bound reports a size that is over its limit.
 func (c checker) bound(l limit, field, subject string, size, most int, unit string) {
 	l.max = most
 	if size > most {
@@ -111,20 +111,24 @@ func checkAnthropicShape(c checker, s *pass.Schema) {
 	l := anthropicStrictLimit
 	c.wantClosed(s, l)
 	c.forbid(s, l, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "maxItems")
-	c.reportFirst(s, func(n *pass.Node) bool { least, _ := jsonvalue.Int(n.Keywords["minItems"]); return least > 1 },
-		func(n *pass.Node) violation { return at(n, "minItems", "has a minItems above 1") }, l)
-	c.reportFirst(s, func(n *pass.Node) bool { return slices.ContainsFunc(jsonvalue.Array(n.Keywords, "enum"), isContainer) },
-		func(n *pass.Node) violation { return at(n, "enum", "has an object or array in an enum") }, l)
-	c.reportFirst(s, func(n *pass.Node) bool { return s.RefKind(n) == schemacheck.Remote },
-		func(n *pass.Node) violation { return at(n, "$ref", "refers to another document") }, l)
+	c.reportFirst(s, needsSeveralItems, "minItems", "has a minItems above 1", l)
+	c.reportFirst(s, hasContainerInEnum, "enum", "has an object or array in an enum", l)
+	c.reportFirst(s, func(n *pass.Node) bool { return s.RefKind(n) == schemacheck.Remote }, "$ref", "refers to another document", l)
 	if n := recursion(s, s.Root(), map[*pass.Node]bool{}); n != nil {
 		c.report(at(n, "", "has a recursive schema"), l)
 	}
 }
 
-func isContainer(value any) bool {
-	kind := jsonvalue.Type(value)
-	return kind == "object" || kind == "array"
+func needsSeveralItems(n *pass.Node) bool {
+	least, _ := jsonvalue.Int(n.Keywords["minItems"])
+	return least > 1
+}
+
+func hasContainerInEnum(n *pass.Node) bool {
+	return slices.ContainsFunc(jsonvalue.Array(n.Keywords, "enum"), func(member any) bool {
+		kind := jsonvalue.Type(member)
+		return kind == "object" || kind == "array"
+	})
 }
 
 // recursion returns a node that contains itself, or nil. A node is true in
@@ -174,11 +178,7 @@ var implicitHints = rule{
 		if !c.checks(openAIApps) {
 			return
 		}
-		absent := slices.DeleteFunc([]string{"readOnlyHint", "destructiveHint", "openWorldHint"}, func(hint string) bool {
-			_, declared := t.Hint(hint)
-			return declared
-		})
-		if len(absent) > 0 {
+		if absent := t.UndeclaredHints("readOnlyHint", "destructiveHint", "openWorldHint"); len(absent) > 0 {
 			c.report(violation{"annotations", "does not declare " + printable.List(absent, "or"), pass.Quote("annotations", t.Item["annotations"])}, explicitHintsLimit)
 		}
 	},

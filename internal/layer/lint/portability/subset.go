@@ -25,7 +25,7 @@ var nonStringEnum = rule{
 			if slices.ContainsFunc(members, isOther) {
 				c.report(at(n, "enum", "has an enum that is not all strings"), nonStringEnumLimit)
 			} else if slices.Contains(members, nil) {
-				c.report(at(n, "enum", "has null in an enum"), nonStringEnumLimit.unless("known only of numbers and booleans"))
+				c.report(at(n, "enum", "has null in an enum"), nonStringEnumLimit.withCaveat("known only of numbers and booleans"))
 			}
 		}
 	},
@@ -69,7 +69,7 @@ var objectKeywords = rule{
 			}
 			l := objectKeywordsLimit
 			if !n.Has("type") {
-				l = l.unless(geminiField)
+				l = l.withCaveat(geminiField)
 			}
 			c.report(at(n, "", "has properties or required on a schema whose type is not object"), l)
 		}
@@ -84,11 +84,9 @@ var schemaSubset = rule{
 		Fix:     "Use a one-member enum for const, give each property one type, and leave a parameter out of required instead of allowing null.",
 	},
 	tool: func(c checker, t *pass.Tool) {
-		c.reportFirst(t.Input, func(n *pass.Node) bool { return n.Has("const") },
-			func(n *pass.Node) violation { return at(n, "const", "uses const") }, constLimit)
-		c.reportFirst(t.Input, func(n *pass.Node) bool { return jsonvalue.Array(n.Keywords, "type") != nil },
-			func(n *pass.Node) violation { return at(n, "type", "has a list of types") }, typeListLimit)
-		c.reportFirst(t.Input, isUntyped, func(n *pass.Node) violation { return at(n, "", "has a property with no type") }, untypedLimit)
+		c.reportFirst(t.Input, func(n *pass.Node) bool { return n.Has("const") }, "const", "uses const", constLimit)
+		c.reportFirst(t.Input, func(n *pass.Node) bool { return jsonvalue.Array(n.Keywords, "type") != nil }, "type", "has a list of types", typeListLimit)
+		c.reportFirst(t.Input, isUntyped, "", "has a property with no type", untypedLimit)
 	},
 }
 

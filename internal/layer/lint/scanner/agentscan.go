@@ -34,9 +34,7 @@ var agentScanRules = []finding.Rule{
 
 // agentScan is the scanner that was called mcp-scan. It sends the declarations
 // to Snyk's service, which does the judging.
-func agentScan() scanner {
-	return scanner{name: "mcp-scan", program: "snyk-agent-scan", variables: []string{"SNYK_TOKEN"}, rules: agentScanRules, scan: scanWithSnyk}
-}
+var agentScan = scanner{name: "mcp-scan", program: "snyk-agent-scan", variables: []string{"SNYK_TOKEN"}, rules: agentScanRules, scan: scanWithSnyk}
 
 type agentScanReport struct {
 	Paths []struct {
@@ -92,7 +90,7 @@ func scanWithSnyk(ctx context.Context, j *job) ([]finding.Finding, error) {
 		return nil, err
 	}
 	// Naming a file keeps it from scanning the user's own configurations, so the
-	// consent that the long flag gives covers only the stand-in.
+	// consent that the long flag gives covers only our listing server.
 	var report agentScanReport
 	if err := j.run(ctx, &report, "scan", path, "--json", "--no-skills", "--dangerously-run-mcp-servers",
 		"--storage-file", filepath.Join(j.dir, "storage")); err != nil {

@@ -27,8 +27,8 @@ type job struct {
 
 // A report is a scanner's JSON output.
 type report interface {
-	// isValid tells the expected format from other JSON, which would
-	// otherwise read as a clean result.
+	// isValid reports whether it has the expected format. Other JSON
+	// would otherwise read as a clean result.
 	isValid() bool
 }
 

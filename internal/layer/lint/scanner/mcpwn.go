@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
@@ -12,38 +14,38 @@ import (
 
 // mcpwnChecks are the checks of mcpwn 0.1.0 that read declarations. The others
 // call tools (002), judge the transport (007) or list twice (010), which says
-// nothing when done to a stand-in.
-var mcpwnChecks = []struct {
-	id   string
-	rule finding.Rule
-}{
-	{"MCP-001", externalRule("mcpwn.tool-poisoning", "mcpwn finds instructions or hidden text in a tool's description.",
-		"A model follows what a description tells it.", "Keep the description to what the tool does.")},
-	{"MCP-003", externalRule("mcpwn.data-exfiltration", "mcpwn finds a tool or resource that could send data elsewhere.",
-		"An injected instruction could use it to carry data out.", "Restrict the destinations, or ignore the finding with a reason.")},
-	{"MCP-004", externalRule("mcpwn.ssrf", "mcpwn finds a tool that takes any URL.",
-		"It can be pointed at addresses that only the server can reach.", "Allow only the hosts that the tool needs.")},
-	{"MCP-005", externalRule("mcpwn.excessive-permissions", "mcpwn finds a tool with broad powers, such as running commands.",
-		"Whoever steers the model has those powers too.", "Offer narrower tools.")},
-	{"MCP-006", externalRule("mcpwn.input-validation", "mcpwn finds a parameter without constraints.",
-		"Any value reaches the handler.", "Add a type and an enum, pattern or bounds.")},
-	{"MCP-008", externalRule("mcpwn.resource-traversal", "mcpwn finds a resource whose URI names a file.",
-		"A crafted URI may reach files outside the intended folder.", "Resolve each path and check that it stays inside that folder.")},
-	{"MCP-009", externalRule("mcpwn.tool-chaining", "mcpwn finds two tools that are dangerous together.",
-		"One can fetch what the other runs or sends away.", "Put them on different servers, or ask for approval between them.")},
+// nothing when done to our listing server.
+var mcpwnChecks = map[string]finding.Rule{
+	"MCP-001": externalRule("mcpwn.tool-poisoning", "mcpwn finds instructions or hidden text in a tool's description.",
+		"A model follows what a description tells it.", "Keep the description to what the tool does."),
+	"MCP-003": externalRule("mcpwn.data-exfiltration", "mcpwn finds a tool or resource that could send data elsewhere.",
+		"An injected instruction could use it to carry data out.", "Restrict the destinations, or ignore the finding with a reason."),
+	"MCP-004": externalRule("mcpwn.ssrf", "mcpwn finds a tool that takes any URL.",
+		"It can be pointed at addresses that only the server can reach.", "Allow only the hosts that the tool needs."),
+	"MCP-005": externalRule("mcpwn.excessive-permissions", "mcpwn finds a tool with broad powers, such as running commands.",
+		"Whoever steers the model has those powers too.", "Offer narrower tools."),
+	"MCP-006": externalRule("mcpwn.input-validation", "mcpwn finds a parameter without constraints.",
+		"Any value reaches the handler.", "Add a type and an enum, pattern or bounds."),
+	"MCP-008": externalRule("mcpwn.resource-traversal", "mcpwn finds a resource whose URI names a file.",
+		"A crafted URI may reach files outside the intended folder.", "Resolve each path and check that it stays inside that folder."),
+	"MCP-009": externalRule("mcpwn.tool-chaining", "mcpwn finds two tools that are dangerous together.",
+		"One can fetch what the other runs or sends away.", "Put them on different servers, or ask for approval between them."),
 }
 
 var mcpwnOther = externalRule("mcpwn.other", "mcpwn reports something under a check that has no id here.",
 	"A later release may have more checks.", "Follow mcpwn's advice in the finding.")
 
-func mcpwn() scanner {
-	// With release 2 of the Python SDK, mcpwn takes every schema to be empty.
-	s := scanner{name: "mcpwn", program: "mcpwn", installFlags: " --preinstall 'mcp<2'", scan: scanWithMcpwn}
-	for _, check := range mcpwnChecks {
-		s.rules = append(s.rules, check.rule)
+var mcpwnIDs = slices.Sorted(maps.Keys(mcpwnChecks))
+
+// With release 2 of the Python SDK, mcpwn takes every schema to be empty.
+var mcpwn = scanner{name: "mcpwn", program: "mcpwn", installFlags: " --preinstall 'mcp<2'", rules: mcpwnRules(), scan: scanWithMcpwn}
+
+func mcpwnRules() []finding.Rule {
+	var rules []finding.Rule
+	for _, id := range mcpwnIDs {
+		rules = append(rules, mcpwnChecks[id])
 	}
-	s.rules = append(s.rules, mcpwnOther)
-	return s
+	return append(rules, mcpwnOther)
 }
 
 type mcpwnReport struct {
@@ -72,33 +74,27 @@ func scanWithMcpwn(ctx context.Context, j *job) ([]finding.Finding, error) {
 		return nil, err
 	}
 	defer server.close()
-	var ids []string
-	for _, check := range mcpwnChecks {
-		ids = append(ids, check.id)
-	}
+
 	var report mcpwnReport
-	if err := j.run(ctx, &report, "scan", "--sse", server.url, "--checks", strings.Join(ids, ","), "--format", "json"); err != nil {
+	if err := j.run(ctx, &report, "scan", "--sse", server.url, "--checks", strings.Join(mcpwnIDs, ","), "--format", "json"); err != nil {
 		return nil, err
 	}
 	return report.findings(j.Catalog), report.failure(j.Catalog)
 }
 
 func (r *mcpwnReport) findings(c *catalog.Catalog) []finding.Finding {
-	rules := map[string]finding.Rule{}
-	for _, check := range mcpwnChecks {
-		rules[check.id] = check.rule
-	}
+
 	declared := map[string]bool{}
 	for _, tool := range c.Tools {
 		declared[tool.Name()] = true
 	}
 	var findings []finding.Finding
 	for _, found := range r.Findings {
-		// It judges the stand-in's address whichever checks are asked for.
+		// It judges our listing server's address whichever checks are asked for.
 		if found.Check == "MCP-007" {
 			continue
 		}
-		rule, ok := rules[found.Check]
+		rule, ok := mcpwnChecks[found.Check]
 		if !ok {
 			rule = mcpwnOther
 		}

@@ -1,5 +1,5 @@
 // Package scanner runs other people's security scanners and turns their reports
-// into findings. A scanner is given the server's source, or a stand-in that lists
+// into findings. A scanner is given the server's source, or a server of ours that lists
 // its declarations, and never the server itself.
 package scanner
 
@@ -46,7 +46,7 @@ type scanner struct {
 	scan func(context.Context, *job) ([]finding.Finding, error)
 }
 
-func scanners() []scanner { return []scanner{semgrep(), mcpwn(), agentScan()} }
+var scanners = []scanner{semgrep, mcpwn, agentScan}
 
 var (
 	skipped = finding.Rule{
@@ -80,7 +80,7 @@ var errNoSource = errors.New("there is no source code for it to read")
 // Names lists the scanners.
 func Names() []string {
 	var names []string
-	for _, s := range scanners() {
+	for _, s := range scanners {
 		names = append(names, s.name)
 	}
 	return names
@@ -89,7 +89,7 @@ func Names() []string {
 // Rules lists the ids under which Run reports.
 func Rules() []finding.Rule {
 	rules := []finding.Rule{skipped, failed}
-	for _, s := range scanners() {
+	for _, s := range scanners {
 		rules = append(rules, s.rules...)
 	}
 	return rules
@@ -101,7 +101,7 @@ func Run(ctx context.Context, name string, target Target) []finding.Finding {
 	if i < 0 {
 		return []finding.Finding{failed.Newf("Scanner %s is not one of %s", name, printable.List(Names(), "or"))}
 	}
-	s := scanners()[i]
+	s := scanners[i]
 	path, err := target.Env.LookPath(s.program)
 	if err != nil {
 		return []finding.Finding{skipped.Newf("Scanner %s was not run: %s is not on the PATH", name, s.program).
@@ -141,7 +141,7 @@ func (s scanner) environment(all environ.Env) environ.Env {
 			env.Set(name, value)
 		}
 	}
-	// The stand-in must not be reached through a proxy.
+	// Our listing server must not be reached through a proxy.
 	direct := strings.TrimSuffix(loopback+","+cmp.Or(all.Get("no_proxy"), all.Get("NO_PROXY")), ",")
 	env.Set("no_proxy", direct)
 	env.Set("NO_PROXY", direct)

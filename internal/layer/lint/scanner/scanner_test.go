@@ -24,7 +24,7 @@ func faked(t *testing.T, script string) Target {
 		t.Skip("the fake scanners are shell scripts")
 	}
 	dir := t.TempDir()
-	for _, s := range scanners() {
+	for _, s := range scanners {
 		if err := os.WriteFile(filepath.Join(dir, s.program), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
 			t.Fatal(err)
 		}

@@ -30,9 +30,7 @@ var semgrepRules = []finding.Rule{
 		"The source folder has a .semgrep.yml or a .semgrep folder that says so.", "Follow the rule's message, or put nosemgrep in a comment on that line."),
 }
 
-func semgrep() scanner {
-	return scanner{name: "semgrep", program: "semgrep", rules: semgrepRules, scan: scanWithSemgrep}
-}
+var semgrep = scanner{name: "semgrep", program: "semgrep", rules: semgrepRules, scan: scanWithSemgrep}
 
 type semgrepReport struct {
 	Results []semgrepResult `json:"results"`
@@ -114,7 +112,7 @@ func (r *semgrepReport) findings(source string) []finding.Finding {
 	return findings
 }
 
-// failure passes over Semgrep's warnings, which are about lines that it could not parse.
+// failure ignores Semgrep's warnings, which are about lines that it could not parse.
 func (r *semgrepReport) failure(source string) error {
 	for _, e := range r.Errors {
 		if e.Level == "error" {

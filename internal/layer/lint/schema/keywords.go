@@ -39,27 +39,22 @@ func meantKeyword(n *pass.Node, key string) string {
 	return cmp.Or(keywordForAlias(n, key), meant)
 }
 
+var aliases = map[string]string{"desc": "description", "regex": "pattern", "defaultValue": "default", "props": "properties", "property": "properties"}
+
 // keywordForAlias knows the names that validation libraries give to keywords.
 func keywordForAlias(n *pass.Node, key string) string {
 	_, isNumber := n.Keywords[key].(json.Number)
+	isBound := (key == "min" || key == "max") && isNumber
 	switch {
-	case (key == "min" || key == "max") && isNumber && n.HasType("string"):
+	case isBound && n.HasType("string"):
 		return key + "Length"
-	case (key == "min" || key == "max") && isNumber && n.HasType("array"):
+	case isBound && n.HasType("array"):
 		return key + "Items"
-	case (key == "min" || key == "max") && isNumber:
+	case isBound:
 		return key + "imum"
-	case key == "desc":
-		return "description"
-	case key == "regex":
-		return "pattern"
-	case key == "defaultValue":
-		return "default"
-	case key == "props" || key == "property":
-		return "properties"
 	case key == "choices" && jsonvalue.Array(n.Keywords, key) != nil:
 		return "enum"
 	default:
-		return ""
+		return aliases[key]
 	}
 }

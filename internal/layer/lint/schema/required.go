@@ -61,6 +61,7 @@ func checkRequired(p *pass.Pass, t *pass.Tool, s *pass.Schema) {
 // valueGroups joins the nodes that may describe the same value, through combinators
 // and references, since one may require what another defines.
 type valueGroups struct {
+	// leader is the parent of a node in a union-find structure.
 	leader map[*pass.Node]*pass.Node
 	names  map[member]bool
 	// open groups give a schema to names that they do not list.
@@ -83,14 +84,14 @@ func groupByValue(s *pass.Schema) *valueGroups {
 		}
 	}
 	// A branch may narrow a property that its parent defines.
-	namesakes := map[member]*pass.Node{}
+	firstAt := map[member]*pass.Node{}
 	for _, n := range s.Nodes {
 		if n.Under == "properties" || n.Under == "items" {
 			place := member{g.find(n.Parent), n.Key}
-			if first := namesakes[place]; first != nil {
+			if first := firstAt[place]; first != nil {
 				g.join(n, first)
 			} else {
-				namesakes[place] = n
+				firstAt[place] = n
 			}
 		}
 	}

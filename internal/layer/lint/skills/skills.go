@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -56,10 +55,22 @@ type file struct {
 func Check(ctx context.Context, s *session.Session, declared *catalog.Catalog) (Result, error) {
 	c := &checker{session: s}
 	err := c.listSkills(ctx)
-	// Each SKILL.md comes first, so that one large skill cannot use up the limit.
-	var files, others []file
 	for _, skill := range c.Entries {
 		c.checkEntry(skill)
+	}
+	for _, f := range filesOf(c.Entries, declared.Resources) {
+		if err == nil && f.uri != "" {
+			err = c.checkFile(ctx, f)
+		}
+	}
+	return c.Result, err
+}
+
+// filesOf lists the files to read. Each SKILL.md comes first, so that one large skill cannot use up the limit.
+func filesOf(skills, resources []catalog.Item) []file {
+	var mains, others []file
+	isSkill := map[string]bool{}
+	for _, skill := range skills {
 		main := file{skill: skill, uri: skill.Text("uri")}
 		for _, entry := range catalog.Items(jsonvalue.Array(skill["resources"])) {
 			if entry.Text("uri") == main.uri {
@@ -68,26 +79,19 @@ func Check(ctx context.Context, s *session.Session, declared *catalog.Catalog) (
 				others = append(others, file{skill, entry, entry.Text("uri")})
 			}
 		}
-		files = append(files, main)
+		mains, isSkill[main.uri] = append(mains, main), true
 	}
 	// Some servers offer skills as plain resources, which a model reads all the same.
-	for _, resource := range declared.Resources {
-		if uri := resource.Text("uri"); strings.HasSuffix(uri, mainFile) && !slices.ContainsFunc(c.Entries, func(skill catalog.Item) bool { return skill.Text("uri") == uri }) {
-			files = append(files, file{uri: uri})
+	for _, resource := range resources {
+		if uri := resource.Text("uri"); strings.HasSuffix(uri, mainFile) && !isSkill[uri] {
+			mains = append(mains, file{uri: uri})
 		}
 	}
-	for _, f := range append(files, others...) {
-		if err == nil && f.uri != "" {
-			err = c.checkFile(ctx, f)
-		}
-	}
-	return c.Result, err
+	return append(mains, others...)
 }
 
 func (c *checker) report(rule finding.Rule, severity finding.Severity, message string, details ...string) {
-	f := rule.Newf("%s", message).With(details...)
-	f.Severity = severity
-	c.Findings = append(c.Findings, f)
+	c.Findings = append(c.Findings, rule.Newf("%s", message).WithSeverity(severity).With(details...))
 }
 
 // listSkills fills in the entries, and tries skills/get on the first.
