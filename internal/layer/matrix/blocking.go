@@ -14,11 +14,23 @@ import (
 // slowCall is the least time for which being blocked matters.
 const slowCall = time.Second
 
-// checkBlocking makes requests that take no work while a slow call runs.
+// checkBlocking reports a server that answers nothing else while a slow call runs.
 func (m *matrix) checkBlocking(ctx context.Context, c call) {
 	if m.Stopped || c.Latency < slowCall || m.Reported(blocksRule.ID, "", "") {
 		return
 	}
+	// It must happen twice, since a pause of the machine or the network looks the same.
+	if m.findBlocked(ctx, c) != nil {
+		if f := m.findBlocked(ctx, c); f != nil {
+			m.Report("", *f)
+		}
+	}
+	m.survives(ctx, m.Rules.Crash, c, "had other requests beside it")
+}
+
+// findBlocked makes requests that take no work while a call runs. It returns
+// a finding for the first that had to wait for the call, or nil.
+func (m *matrix) findBlocked(ctx context.Context, c call) *finding.Finding {
 	s := m.Session
 	methods := []string{session.Tools.Method}
 	if !s.Revision.Modern() {
@@ -33,8 +45,11 @@ func (m *matrix) checkBlocking(ctx context.Context, c call) {
 		others = append(others, m.start(waiting, s.Request(method, nil)))
 	}
 	running.wait()
+	for _, other := range others {
+		other.wait()
+	}
 	for i, other := range others {
-		waited := other.wait().ended.Sub(other.began)
+		waited := other.ended.Sub(other.began)
 		if running.reply == nil || other.reply == nil || waited < max(c.Latency/2, slowCall/2) || other.ended.Before(running.ended.Add(-margin)) {
 			continue
 		}
@@ -46,9 +61,9 @@ func (m *matrix) checkBlocking(ctx context.Context, c call) {
 		f := blocksRule.Newf("Server did not answer %s until a call of %s had ended", methods[i], c.tool.Name()).With(exercise.ArgumentsLine(c.Values),
 			fmt.Sprintf("it took %s, and %s with no call running", waited.Round(time.Millisecond), alone.Latency.Round(time.Millisecond)))
 		if i > 0 {
-			f = f.WithSeverity(finding.Note)
+			f.Severity = finding.Note
 		}
-		m.Report("", f)
+		return &f
 	}
-	m.survives(ctx, m.Rules.Crash, c, "had other requests beside it")
+	return nil
 }

@@ -62,23 +62,27 @@ func TestASlowCallMustNotBlockOthers(t *testing.T) {
 	type example struct {
 		revision string
 		blocked  []string
-		want     engine.Severity
+		// once means that only the first such request waits, as after a pause of the machine.
+		once bool
+		want engine.Severity
 	}
 	suitetest.Parallel(t, map[string]example{
-		"nothing":       {legacy, nil, ""},
-		"all":           {legacy, []string{"ping", "tools/list"}, engine.Warning},
-		"all but ping":  {legacy, []string{"tools/list"}, engine.Note},
-		"all, no pings": {modern, []string{"tools/list"}, engine.Warning},
+		"nothing":       {legacy, nil, false, ""},
+		"all":           {legacy, []string{"ping", "tools/list"}, false, engine.Warning},
+		"all but ping":  {legacy, []string{"tools/list"}, false, engine.Note},
+		"all, no pings": {modern, []string{"tools/list"}, false, engine.Warning},
+		"one pause":     {legacy, []string{"ping"}, true, ""},
 	}, func(t *testing.T, e example) {
 		t.Helper()
 		var busy sync.RWMutex
+		var waits atomic.Int32
 		script := around(oneTool(t, e.revision, suitetest.Tool{Run: func(c suitetest.Call) {
 			busy.Lock()
 			defer busy.Unlock()
 			c.Sleep(1500 * time.Millisecond)
 			c.Say("7")
 		}}), func(x *faulty.Exchange, next func()) {
-			if slices.Contains(e.blocked, x.Method) {
+			if slices.Contains(e.blocked, x.Method) && (!e.once || waits.Add(1) == 1) {
 				busy.RLock()
 				defer busy.RUnlock()
 			}
