@@ -62,16 +62,18 @@ func (r *run) work(ctx context.Context, s caller, next scheduledCall) {
 	defer release()
 	failures := 0
 	for clock.Sleep(ctx, next.due-time.Since(r.began)) {
-		if broken := r.call(ctx, s, next); !broken {
-			failures = 0
-		} else {
+		broken := r.call(ctx, s, next)
+		if broken {
 			failures++
 			if !r.reopen(ctx, s, &failures) {
 				return
 			}
+		} else {
+			failures = 0
 		}
 		var ok bool
-		if next, ok = r.nextCall(); !ok {
+		next, ok = r.nextCall()
+		if !ok {
 			return
 		}
 	}

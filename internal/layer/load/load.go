@@ -27,8 +27,8 @@ const (
 	gcBallast = 16 << 20
 )
 
-// A caller is one session with the server. Unit tests use a fake one. One goroutine uses
-// it at a time, and each method adds what it finds to the set.
+// A caller is one session with the server, or a fake in unit tests. One goroutine
+// uses it at a time, and each method adds what it finds to the set.
 type caller interface {
 	// Open makes it ready for calls, and reports whether it is. It may follow Close.
 	Open(context.Context, *finding.Set) bool

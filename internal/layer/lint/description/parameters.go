@@ -94,8 +94,7 @@ func (w describedNodes) has(s *pass.Schema, n *pass.Node) bool {
 }
 
 // listedParameters reads the entries of a list such as a docstring's "Args:".
-// It leaves out deeper entries, which explain a parameter's
-// values or fields.
+// It leaves out deeper entries, which explain a parameter's values or fields.
 func listedParameters(description string) []string {
 	var names []string
 	inList, entryIndent, entryMark := false, -1, ""
@@ -111,7 +110,6 @@ func listedParameters(description string) []string {
 			continue
 		}
 		mark, name, isEntry := readEntry(text)
-
 		if inList && entryIndent < 0 {
 			entryIndent, entryMark = indent, mark
 		}

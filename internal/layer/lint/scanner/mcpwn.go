@@ -83,7 +83,6 @@ func scanWithMcpwn(ctx context.Context, j *job) ([]finding.Finding, error) {
 }
 
 func (r *mcpwnReport) findings(c *catalog.Catalog) []finding.Finding {
-
 	declared := map[string]bool{}
 	for _, tool := range c.Tools {
 		declared[tool.Name()] = true

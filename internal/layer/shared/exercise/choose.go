@@ -178,7 +178,6 @@ func (f *Finder) serverChoices(t *Tool, schema arguments.Schema, chosen []Choice
 func shortlist(list []Choice) []Choice {
 	var kept []Choice
 	for _, c := range list {
-
 		// One source may list only stale things, so keep the last place for another.
 		crowded := len(kept) == maxTries-3 && !slices.ContainsFunc(kept, func(k Choice) bool { return k.Source != c.Source })
 		if !crowded && !hasValue(kept, c.Value) {
