@@ -43,7 +43,7 @@ environment. Both files are up to date after each call.`,
 			}
 			if server := target.configured; server != nil {
 				options.Read = server.Variables
-				if slices.Contains(server.Server.Command, "record") && slices.Contains(server.Server.Command, "--config") {
+				if slices.Contains(server.Command, "record") && slices.Contains(server.Command, "--config") {
 					return fmt.Errorf("%s in %s is this recorder, which would start itself without end; name the real server", server.Name, target.config)
 				}
 			}

@@ -122,7 +122,7 @@ func (m *Masker) addParts(name, value string) {
 	case len(value) < minLength:
 	case strings.ContainsAny(value, "\n(") && !json.Valid([]byte(value)):
 		// In a document or a program, "token = next" gives nothing away.
-		m.addSpans(name, value, slices.Concat(findInURLs(value), findByShape(value)), false)
+		m.addSpans(name, value, slices.Concat(findInURLs(value), FindByShape(value)), false)
 	default:
 		// A webhook's key is a part of its path, and a vendor's header can have any name.
 		m.addSpans(name, value, Find(value), containsAny(strings.ToLower(name), "hook", "headers"))

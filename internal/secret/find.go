@@ -40,7 +40,7 @@ const scheme = `(?i:(?:Bearer|Basic|Token) +)?`
 // Find lists the credentials within a URL, a connection string, JSON, a script
 // or a line of YAML. It reads the text itself, since a malformed URL is shown too.
 func Find(text string) []Span {
-	spans := slices.Concat(findInURLs(text), findByName(text), findByShape(text))
+	spans := slices.Concat(findInURLs(text), findByName(text), FindByShape(text))
 	return slices.DeleteFunc(spans, func(s Span) bool { return s.Start == s.End || containsAny(text[s.Start:s.End], "<<", "${") })
 }
 
@@ -160,7 +160,8 @@ func findByName(text string) []Span {
 	return spans
 }
 
-func findByShape(text string) []Span {
+// FindByShape is the part of Find that goes by looks alone, such as a vendor's prefix.
+func FindByShape(text string) []Span {
 	var spans []Span
 	for _, shape := range Shapes() {
 		if shape.unmarked {

@@ -218,7 +218,7 @@ func (t *test) captureFor(user *testStep, sent field) *capture {
 		if len(source.Replies) == 0 || sample.IsError(source.Replies[0]) {
 			continue
 		}
-		if found := source.find(user, sent, distinct); found != nil {
+		if found := source.find(user, sent, distinct); found != nil && t.secrets.mask(found.expression) == found.expression {
 			return t.use(user, found, sent)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
@@ -51,7 +50,7 @@ func cut(within leaf, value string, distinct bool) string {
 	expression := within.path
 	if at > 0 {
 		lead := label().FindString(before)
-		if lead == "" || len(secret.Find(lead)) > 0 {
+		if lead == "" {
 			last, _ := utf8.DecodeLastRuneInString(before)
 			lead = string(last)
 		}

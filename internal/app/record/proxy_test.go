@@ -6,20 +6,25 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mcpspec/mcpspec/engine"
 	"github.com/mcpspec/mcpspec/internal/dev/faulty"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
+	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/spec"
 )
+
+const modernMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
 
 func askingServer() faulty.Script {
 	return faulty.Script{Stream: true, Tasks: true, Tools: append(faulty.DefaultTools(), faulty.Tool("ask"), faulty.TaskTool("slow", "optional"))}
 }
 
 func targets(t *testing.T, script faulty.Script) map[string]func() spec.Options {
+	t.Helper()
 	return map[string]func() spec.Options{
 		"command": func() spec.Options { return spec.Options{Command: faulty.Command(script)} },
 		"URL":     func() spec.Options { return spec.Options{URL: faulty.Start(t, script).URL} },
@@ -86,11 +91,40 @@ func TestAModernStdioHostGetsItsHeaders(t *testing.T) {
 	tool := faulty.Tool("route")
 	tool["inputSchema"] = faulty.Object{"type": "object", "properties": faulty.Object{"region": faulty.Object{"type": "string", "x-mcp-header": "Region"}}}
 	r := start(t, files(t, spec.Options{URL: faulty.Start(t, faulty.Script{Tools: []faulty.Object{tool}}).URL}), false)
-	const meta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
-	r.request("tools/list", "{"+meta+"}")
-	if reply := r.request("tools/call", `{"name":"route","arguments":{"region":"nörd"},`+meta+"}"); reply["result"] == nil {
+	r.request("tools/list", "{"+modernMeta+"}")
+	if reply := r.request("tools/call", `{"name":"route","arguments":{"region":"nörd"},`+modernMeta+"}"); reply["result"] == nil {
 		t.Errorf("got %v", reply)
 	}
+}
+
+func TestAListenerKeepsApartClientsThatUseOneID(t *testing.T) {
+	var arrived sync.WaitGroup
+	arrived.Add(2)
+	target := spec.Options{URL: faulty.Start(t, faulty.Script{Hook: func(x *faulty.Exchange, next func()) {
+		arrived.Done()
+		x.Sleep(0) // It lets the other request in.
+		arrived.Wait()
+		next()
+	}}).URL}
+	r := start(t, files(t, target), true)
+	var clients sync.WaitGroup
+	for _, word := range []string{"left", "right"} {
+		clients.Go(func() {
+			body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"text":"` + word + `"},` + modernMeta + "}}"
+			request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, r.url, strings.NewReader(body)))
+			request.Header = session.ModernHeader("2026-07-28", "tools/call", map[string]any{"name": "echo"}, nil)
+			request.Header.Set("Content-Type", "application/json")
+			request.Header.Set("Accept", "application/json, text/event-stream")
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			response.Body.Close()
+		})
+	}
+	clients.Wait()
+	r.wantInSuite("{text: left}\n        result:\n          equals: {text: left}", "{text: right}\n        result:\n          equals: {text: right}")
 }
 
 func TestAStatusReachesAStdioHostAsAnError(t *testing.T) {
@@ -118,12 +152,12 @@ func TestHTTPPassesUnchangedAndUnbuffered(t *testing.T) {
 	}))
 	defer server.Close()
 	r := start(t, files(t, spec.Options{URL: server.URL}), true)
-	post := func(url, header, value string) *http.Response {
+	post := func(url, header, value string) http.Response {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader("{malformed")))
 		request.Header.Set(header, value)
-		response := must(http.DefaultClient.Do(request)) //nolint:bodyclose // The cleanup does.
+		response := must(http.DefaultClient.Do(request))
 		t.Cleanup(func() { response.Body.Close() })
-		return response
+		return *response
 	}
 	if got := post(r.url, "X-A", "b"); got.StatusCode != http.StatusUnauthorized || got.Header.Get("WWW-Authenticate") != `Bearer scope="read"` {
 		t.Errorf("got %s %v", got.Status, got.Header)

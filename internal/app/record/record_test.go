@@ -49,11 +49,13 @@ type recording struct {
 }
 
 func files(t *testing.T, target spec.Options) record.Options {
+	t.Helper()
 	dir := t.TempDir()
 	return record.Options{Target: target, Output: filepath.Join(dir, "shop.mcp.yaml"), Cassette: filepath.Join(dir, "shop.json")}
 }
 
 func start(t *testing.T, options record.Options, listens bool) *recording {
+	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	r := &recording{T: t, Options: options}
 	r.Tell = func(message string) {

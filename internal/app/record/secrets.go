@@ -8,10 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpspec/mcpspec/internal/app/sample"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/secret"
-	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
 const (
@@ -19,12 +17,6 @@ const (
 	maxLearnt = 1024
 	// groupSize keeps small the masker that each new secret makes anew.
 	groupSize = 16
-)
-
-var (
-	// labelled matches "your token is x8Kq2..." and the like.
-	labelled = lazy.Regexp("(?i)((?:\\w+[ _-])?(?:token|password|passphrase|secret|api[ _-]?key))(?: is| was)?[ :=\"'`*]+([\\w+/=~-][\\w.+/=~-]{6,}[\\w+/=~-])")
-	asksFor  = lazy.Regexp(`(?i)\b(password|passphrase|passcode|secret|token|api key|pin)\b`)
 )
 
 // secrets knows those of the server's command and environment, and learns more from messages.
@@ -124,99 +116,6 @@ func (s *secrets) learn(fromClient bool, message map[string]any) []string {
 	f.walk("", message["result"])
 	f.walk("", message["error"])
 	return s.add(f.found...)
-}
-
-// A finder gathers the credentials in one message.
-type finder struct {
-	*secrets
-	fromClient bool
-	found      []string
-}
-
-func (f *finder) walk(key string, value any) {
-	switch v := value.(type) {
-	case []any:
-		for _, element := range v {
-			f.walk(key, element)
-		}
-	case map[string]any:
-		f.noteForm(v)
-		for name, member := range v {
-			switch {
-			case name == "requestedSchema" || name == "requestState" || name == "progressToken" || strings.HasPrefix(name, "io.modelcontextprotocol/"):
-			case name == "blob" || name == "data" && v["mimeType"] != nil:
-			case f.fromClient && key == "content" && f.formFields[name] && member != true && member != false:
-				f.found = append(f.found, textOf(member))
-			default:
-				f.walk(name, member)
-			}
-		}
-	case json.Number:
-		if f.isCredential(key, v.String()) && (f.fromClient || key != "token") {
-			f.found = append(f.found, v.String())
-		}
-	case string:
-		if f.isCredential(key, v) {
-			f.found = append(f.found, v)
-		} else {
-			f.search(v)
-		}
-	}
-}
-
-func (f *finder) isCredential(key, text string) bool {
-	if f.fromClient {
-		return sample.IsCredential(key, text)
-	}
-	// A result may count tokens, or name a kind of auth.
-	return secret.IsField(key, text) && (secret.IsFormSecret(key) || !secret.IsWeak(text) && strings.Trim(text, "0123456789") != "")
-}
-
-// search finds the credentials within a text.
-func (f *finder) search(text string) {
-	const shortest = 10
-	if len(text) < shortest {
-		return
-	}
-	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") {
-		if value, err := jsonvalue.Decode([]byte(trimmed)); err == nil {
-			f.walk("", value)
-			return
-		}
-	}
-	// A document that the host sends should stay in its step if it only speaks of a password.
-	isDocument := f.fromClient && strings.Contains(text, "\n")
-	for _, span := range secret.Find(text) {
-		value := text[span.Start:span.End]
-		isNamed := strings.HasPrefix(span.Origin, "the value of")
-		couldBeCode := isDocument || secret.IsWeak(value) || strings.ContainsAny(value, "().")
-		if !span.IsGuess && (!isNamed || secret.IsField(span.Name, value) && (secret.LooksRandom(value) || !couldBeCode)) {
-			f.found = append(f.found, value)
-		}
-	}
-	lower := strings.ToLower(text)
-	if !slices.ContainsFunc([]string{"token", "pass", "secret", "key"}, func(word string) bool { return strings.Contains(lower, word) }) {
-		return
-	}
-	for _, match := range labelled().FindAllStringSubmatch(text, -1) {
-		if secret.IsName(match[1]) && secret.LooksRandom(match[2]) {
-			f.found = append(f.found, match[2])
-		}
-	}
-}
-
-// noteForm remembers the fields for a secret, if the object is an elicitation.
-func (f *finder) noteForm(params map[string]any) {
-	const maxFields = 256
-	fields := jsonvalue.Object(params, "requestedSchema", "properties")
-	for name, field := range fields {
-		isSecret := secret.IsFormSecret(name) || secret.IsFormSecret(jsonvalue.String(field, "title")) || jsonvalue.String(field, "format") == "password" ||
-			len(fields) == 1 && jsonvalue.Get(field, "enum") == nil && asksFor().MatchString(jsonvalue.String(params, "message")+" "+jsonvalue.String(field, "description"))
-		if f.formFields == nil || len(f.formFields) == maxFields {
-			f.formFields = map[string]bool{}
-		}
-		f.formFields[name] = isSecret
-	}
 }
 
 // maskMessage returns a copy of a message with *** for each secret.

@@ -19,6 +19,7 @@ import (
 // shop starts a server whose create answers with the format filled in with id,
 // and whose get answers with the price only if its arguments hold that id.
 func shop(t *testing.T, format, id string, price int) spec.Options {
+	t.Helper()
 	hook := func(x *faulty.Exchange, next func()) {
 		switch x.Tool() {
 		case "create":
@@ -78,7 +79,7 @@ func TestNoSecretReachesEitherFile(t *testing.T) {
 	script.Hook = func(x *faulty.Exchange, next func()) {
 		switch x.Tool() {
 		case "login":
-			x.ReplyValue(faulty.Object{"access_token": returned, "hint": "Your refresh token is " + inProse + ".", "value": unlabelled, "tokens": 1234, "log": inEnv + " " + inHeader})
+			x.ReplyValue(faulty.Object{"access_token": returned, "hint": strings.Repeat("Welcome. ", 200) + "Your refresh token is " + inProse + ".", "value": unlabelled, "tokens": 1234, "dsn": "Host=db;Password=tangerine;", "credentials": faulty.Object{"value": "n3st3d9Valu3"}, "log": inEnv + " " + inHeader})
 		case "unlock":
 			field := faulty.Object{"word": faulty.Object{"type": "string", "description": "Your passphrase."}}
 			answer := x.Ask("elicitation/create", faulty.Object{"message": "Who?", "requestedSchema": faulty.Object{"type": "object", "properties": field}})
@@ -95,7 +96,7 @@ func TestNoSecretReachesEitherFile(t *testing.T) {
 	question := r.call("unlock", "{}")
 	r.send(`"id":%s,"result":{"action":"accept","content":{"word":%q}}`, jsonvalue.Show(question["id"]), elicited)
 	r.receive()
-	r.wantNowhere(inEnv, inHeader, password, "482913", elicited, returned, inProse, unlabelled)
+	r.wantNowhere(inEnv, inHeader, password, "482913", "tangerine", "n3st3d9Valu3", elicited, returned, inProse, unlabelled)
 	r.wantInSuite("key: greeting", "db <<env.DB_PASSWORD>>", "apiKey: <<apiKey>>", "# Set SHOP_PASSWORD")
 	r.wantReplay(spec.Options{Env: []string{
 		"DB_PASSWORD=other9", "SHOP_API_KEY=k", "SHOP_PASSWORD=moonlight", "SHOP_PIN=111213", "SHOP_NOTE_SECRET=a note", "SHOP_WORD_SECRET=battery",

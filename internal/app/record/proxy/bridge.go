@@ -18,9 +18,14 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
-// listenWait is how long the host's next message waits for the stream on which
-// the server may notify of its effects.
-const listenWait = 500 * time.Millisecond
+const (
+	// listenWait is how long the host's next message waits for the stream on which
+	// the server may notify of its effects.
+	listenWait = 500 * time.Millisecond
+	// eofWait is how long replies are still passed on after the host's EOF. One
+	// may be waiting for an answer that the host can no longer give.
+	eofWait = 5 * time.Second
+)
 
 // A bridge puts a server at a URL before a stdio host. It adds what HTTP needs:
 // the session's id, the headers that repeat a request, and the GET stream.
@@ -54,8 +59,8 @@ func (p *Proxy) bridge(ctx context.Context, stdin io.Reader, stdout io.Writer, w
 		b.conn.Store(wire.Streamable(life, p.Server.HTTP, wire.Handlers{Tap: b.receive}))
 		return b, nil
 	})
-	if err == nil && ctx.Err() == nil {
-		return context.Cause(life)
+	if cause := context.Cause(life); err == nil && !errors.Is(cause, context.Canceled) {
+		return cause
 	}
 	return err
 }
@@ -83,6 +88,7 @@ func (b *bridge) Close() {
 	b.mu.Lock()
 	b.closed = true
 	b.mu.Unlock()
+	defer time.AfterFunc(eofWait, func() { b.end(nil) }).Stop()
 	b.due.Wait()
 	b.conn.Load().Close(context.WithoutCancel(b.ctx))
 }
