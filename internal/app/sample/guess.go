@@ -59,6 +59,12 @@ func (g *guess) wasGiven(text string) bool {
 // mayBeNewID is true of the id 1 after a request with the quantity 1, which it only happens to repeat.
 func (g *guess) mayBeNewID(text string) bool { return !g.keepsIDs && g.amounts[text] }
 
+// LooksSteady reports whether a text that stands under key has no secret, id or time in it.
+func (o Options) LooksSteady(key, text string) bool {
+	o.guess = &guess{}
+	return o.canKeep(key, text)
+}
+
 // valueChanges judges a string or a number that stands under key.
 func (o Options) valueChanges(key, text string) bool {
 	if o.guess == nil {

@@ -73,7 +73,7 @@ func (o Options) Write(out *yamlwriter.Document, indent string, results ...any) 
 		return
 	}
 	out.Add(indent + "result:")
-	write(out, indent+"  ", key, value)
+	out.Value(indent+"  ", key, value, flow)
 	// A few results cannot show that an order is fixed.
 	if !m.isPartial && (m.isReordered || m.hasOrder && o.guess == nil) {
 		out.Add(indent + "  anyOrder: true")
@@ -241,23 +241,6 @@ func withoutEmpty(value any) any {
 		}
 	}
 	return value
-}
-
-// write adds a value under a written key, on one line if it fits.
-func write(out *yamlwriter.Document, indent, key string, value any) {
-	line := indent + key + ": " + flow(value)
-	array, object := jsonvalue.Array(value), jsonvalue.Object(value)
-	if len(line) <= yamlwriter.MaxWidth || len(array)+len(object) == 0 {
-		out.Add(line)
-		return
-	}
-	out.Add(indent + key + ":")
-	for _, element := range array {
-		out.Add(indent + "  - " + flow(element))
-	}
-	for _, name := range jsonvalue.Keys(object) {
-		write(out, indent+"  ", flow(name), object[name])
-	}
 }
 
 func flow(value any) string {

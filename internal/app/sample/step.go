@@ -110,7 +110,7 @@ func IsCredential(key, text string) bool {
 
 // WriteInput adds a value that is sent, such as an answer under client, less its secrets.
 func (o Options) WriteInput(out *yamlwriter.Document, indent, key string, value any) {
-	write(out, indent, key, o.input("", value))
+	out.Value(indent, key, o.input("", value), flow)
 }
 
 // input puts templates in the place of the variables and secrets of a value that stands under key.

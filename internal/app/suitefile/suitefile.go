@@ -189,7 +189,7 @@ func parse(path string, data []byte) ([]*yamltree.Node, error) {
 func unusedName(name string, documents []*yamltree.Node) string {
 	taken := map[string]bool{}
 	for _, root := range documents {
-		for _, test := range cmp.Or(root.Get("tests"), &yamltree.Node{}).Items {
+		for _, test := range yamlwriter.Tests(root) {
 			if other := test.Get("name"); other != nil {
 				taken[other.Text] = true
 			}

@@ -148,3 +148,19 @@ func quotedSize(text string) int {
 	}
 	return -1
 }
+
+// Comments lists the comments in some lines of valid YAML.
+func Comments(text string) []string {
+	var comments []string
+	done := 0
+	whole := span{pos: Pos{File: newFile("", text), Line: 1, Column: 1}, end: len(text)}
+	for _, l := range append(lex(whole), lexeme{span: span{start: len(text), end: len(text)}}) {
+		for line := range strings.Lines(text[done:l.start]) {
+			if comment := strings.TrimSpace(line); comment != "" {
+				comments = append(comments, comment)
+			}
+		}
+		done = l.end
+	}
+	return comments
+}

@@ -34,6 +34,9 @@ func (f *File) Line(n int) string {
 	return firstLine(f.text[f.lineStarts[n-1]:])
 }
 
+// LineCount is the number of the last line.
+func (f *File) LineCount() int { return len(f.lineStarts) }
+
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line
@@ -107,4 +110,26 @@ func (n *Node) KeyPos(key string) Pos {
 		}
 	}
 	return n.Pos
+}
+
+// Value returns the JSON value of a tree as it is written. A number that JSON lacks stays text.
+func (n *Node) Value() any {
+	switch n.Kind {
+	case List:
+		items := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = item.Value()
+		}
+		return items
+	case Map:
+		object := make(map[string]any, len(n.Entries))
+		for _, entry := range n.Entries {
+			object[entry.Key.Text] = entry.Value.Value()
+		}
+		return object
+	}
+	if value, err := n.Scalar(); err == nil {
+		return value
+	}
+	return n.Text
 }

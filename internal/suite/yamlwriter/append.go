@@ -1,16 +1,13 @@
 package yamlwriter
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
+	"github.com/mcpspec/mcpspec/internal/text/textfile"
 )
 
 // AppendTest returns a suite's file with one more test at the end of its last
@@ -44,7 +41,7 @@ func AppendTest(src []byte, test string) ([]byte, error) {
 	}
 	documents[len(documents)-1] = withTest(root, item)
 
-	codec := encodingOf(src)
+	codec := textfile.EncodingOf(src)
 	text, err := codec.NewDecoder().String(string(src))
 	if err != nil {
 		return nil, err
@@ -66,19 +63,6 @@ func AppendTest(src []byte, test string) ([]byte, error) {
 		}
 	}
 	return nil, errors.New("a test cannot be added without changing another value; make tests a list of its own, not an alias, and end the file with a line break")
-}
-
-// encodingOf returns an encoding that takes off the file's byte order mark and puts it back.
-func encodingOf(src []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(src, []byte{0xFF, 0xFE}):
-		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
-	case bytes.HasPrefix(src, []byte{0xFE, 0xFF}):
-		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
-	case bytes.HasPrefix(src, []byte("\uFEFF")):
-		return unicode.UTF8BOM
-	}
-	return encoding.Nop
 }
 
 func withTest(root, test *yamltree.Node) *yamltree.Node {

@@ -15,7 +15,7 @@ import (
 const MaxWidth = 100
 
 var (
-	plainText = lazy.Regexp(`^(?:-{0,2}[A-Za-z_/]|\.\.?/|<<[\w.]+>>)(?: ?[\w./@=+-]|:[\w/]| ?<<[\w.]+>>)*$|^\.\.$`)
+	plainText = lazy.Regexp(`^(?:-{0,2}[A-Za-z_/]|\.\.?/|<<[\w.]+>>)(?: ?[\w./@=+-]|:[\w/]| ?<<[\w.]+>>)*$|^\.\.$|^\d+(ms|[smh])$`)
 	// Editors that read YAML 1.1 take more words for booleans than we do.
 	reservedWord = lazy.Regexp(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
 )
@@ -91,6 +91,23 @@ func (d *Document) List(indent, key string, items []string) {
 func (d *Document) Object(indent, key string, entries []string) {
 	if len(entries) > 0 {
 		d.collection(indent, key, "{"+strings.Join(entries, ", ")+"}", "", entries)
+	}
+}
+
+// Value appends a JSON value under a written key, on one line if it fits. flow writes a value or key on one line.
+func (d *Document) Value(indent, key string, value any, flow func(any) string) {
+	line := indent + key + ": " + flow(value)
+	array, object := jsonvalue.Array(value), jsonvalue.Object(value)
+	if len(line) <= MaxWidth || len(array)+len(object) == 0 {
+		d.Add(line)
+		return
+	}
+	d.Add(indent + key + ":")
+	for _, element := range array {
+		d.Add(indent + "  - " + flow(element))
+	}
+	for _, name := range jsonvalue.Keys(object) {
+		d.Value(indent+"  ", flow(name), object[name], flow)
 	}
 }
 

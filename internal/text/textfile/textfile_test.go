@@ -40,3 +40,17 @@ func TestDecodeRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestEncodeUndoesDecode(t *testing.T) {
+	for before, want := range map[string]string{
+		"":                    "a\nnew\nb\n",
+		"a\r\nb":              "a\r\nnew\r\nb\r\n",
+		"a\r\nb\n":            "a\r\nnew\r\nb\n",
+		"\uFEFFa\rb\r":        "\uFEFFa\rnew\rb\r",
+		"\xFF\xFEa\x00\n\x00": "\xFF\xFEa\x00\n\x00n\x00e\x00w\x00\n\x00b\x00\n\x00",
+	} {
+		if got, err := Encode("a\nnew\nb\n", []byte(before)); err != nil || string(got) != want {
+			t.Errorf("like %q: got %q, %v; want %q", before, got, err, want)
+		}
+	}
+}
