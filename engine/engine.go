@@ -4,6 +4,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -54,6 +55,9 @@ type Options struct {
 	// runs after which nobody would review it. Its test fails all the same.
 	// Nor is lint's judge asked for a verdict that is missing.
 	KeepMissing bool
+	// Review, if not nil, is given each contract or snapshot that is missing or has
+	// changed, as Update would write it. None is written then. Calls may overlap.
+	Review func(file string, content []byte)
 	// PublicOnly refuses loopback, private and link-local addresses.
 	PublicOnly bool
 
@@ -100,6 +104,15 @@ type Progress struct {
 	Total int
 	// Activity is what most recently began.
 	Activity string
+	// Test is set in the one call that tells of a test's start or end.
+	Test TestProgress
+}
+
+// A TestProgress is a test that has begun or, if it has a Status, ended. The
+// suite's result may still change that status.
+type TestProgress struct {
+	File, Suite, Name string
+	Status            Status
 }
 
 // A Failure is the first word of a failed test. It quotes nothing of the
@@ -177,7 +190,7 @@ func newRun(handles []*spec.Suite, o Options) (*run, error) {
 	r := &run{Options: o, secrets: &secret.Masker{}}
 	r.settings = layer.Settings{Mode: cmp.Or(o.Eval, EvalReplay), Models: o.Models, Baseline: o.Baseline, Update: o.Update, Selects: r.selects}
 	r.hosts = host.Options{
-		PublicOnly: o.PublicOnly, Strict: o.Strict, Goldens: step.Goldens{Update: o.Update, KeepMissing: o.KeepMissing},
+		PublicOnly: o.PublicOnly, Strict: o.Strict, Goldens: step.Goldens{Update: o.Update, KeepMissing: o.KeepMissing, Review: o.Review},
 		Checks: all.ProtocolChecks(&r.settings.Schemas), Abort: o.Abort,
 	}
 	if o.Trace != nil {
@@ -220,6 +233,9 @@ func (r *run) checkOptions() (err error) {
 	}
 	if r.Shard != nil && !r.Shard.valid() {
 		return fmt.Errorf("there is no shard %s", r.Shard)
+	}
+	if r.Update && r.Review != nil {
+		return errors.New("changes are either written by Update or given to Review")
 	}
 	if r.Jobs < 0 {
 		return fmt.Errorf("jobs: want 1 or more, got %d", r.Jobs)
@@ -273,6 +289,7 @@ func (r *run) advance(change func(*Progress)) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.progress.Test = TestProgress{}
 	change(&r.progress)
 	r.Progress(r.progress)
 }

@@ -12,10 +12,10 @@ func mask(t *TestResult, secrets *secret.Masker) {
 		*text = secrets.Mask(*text)
 	}
 	for i := range t.Findings {
-		maskFinding(&t.Findings[i], secrets)
+		suite.MaskFinding(&t.Findings[i], secrets)
 	}
 	for i := range t.Ignored {
-		maskFinding(&t.Ignored[i].Finding, secrets)
+		suite.MaskFinding(&t.Ignored[i].Finding, secrets)
 		t.Ignored[i].Reason = secrets.Mask(t.Ignored[i].Reason)
 	}
 	for i := range t.Checks {
@@ -36,15 +36,5 @@ func mask(t *TestResult, secrets *secret.Masker) {
 	}
 	for i := range t.Wire {
 		t.Wire[i].Text = secrets.Mask(t.Wire[i].Text)
-	}
-}
-
-func maskFinding(f *Finding, secrets *secret.Masker) {
-	for _, text := range []*string{&f.Message, &f.Tool, &f.Field} {
-		*text = secrets.Mask(*text)
-	}
-	f.Details, f.Stderr = secrets.MaskAll(f.Details), secrets.MaskAll(f.Stderr)
-	if f.Line > 0 {
-		f.Source, f.Caret = suite.MaskSource(f.Source, f.Column, secrets)
 	}
 }

@@ -7,11 +7,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/host/traffic"
 	"github.com/mcpspec/mcpspec/internal/layer"
 	"github.com/mcpspec/mcpspec/internal/step"
-	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
-
-// maxEventText is how much of each event a failed test's report has.
-const maxEventText = 2000
 
 // An outcome is the result of a case's last attempt, with what the engine knows of them all.
 type outcome struct {
@@ -55,7 +51,7 @@ func (o *outcome) testResult() *TestResult {
 		t.Metrics = map[string]float64{}
 	}
 	for _, e := range o.recent {
-		t.Wire = append(t.Wire, WireEvent{step.Milliseconds(e.At), e.Kind, printable.Clip(string(e.Data), maxEventText)})
+		t.Wire = append(t.Wire, WireEvent{step.Milliseconds(e.At), e.Kind, e.Excerpt()})
 	}
 	return t
 }

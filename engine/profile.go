@@ -50,14 +50,14 @@ func (p *profileRun) run(ctx context.Context, cases []layer.Case) {
 
 func (p *profileRun) runCases(ctx context.Context, cases []layer.Case) {
 	// The masker is rebuilt when it is used after a new secret, and each test may mint one.
-	names := make([]string, len(cases))
-	for i, c := range cases {
-		if p.shared.Progress != nil {
-			names[i] = p.suite.Secrets.Mask(c.Name)
+	var tests []TestProgress
+	if p.shared.Progress != nil {
+		for _, c := range cases {
+			tests = append(tests, TestProgress{File: p.suite.File, Suite: p.suite.Secrets.Mask(p.suite.Name), Name: p.suite.Secrets.Mask(c.Name)})
 		}
 	}
 	for i, c := range cases {
-		p.shared.advance(func(progress *Progress) { progress.Activity = names[i] })
+		p.shared.advance(func(progress *Progress) { progress.Activity, progress.Test = tests[i].Name, tests[i] })
 		p.pool.Recorder.Begin()
 		o := p.runCase(ctx, c)
 		if len(o.More) > 0 && o.status() == Passed {
@@ -66,6 +66,7 @@ func (p *profileRun) runCases(ctx context.Context, cases []layer.Case) {
 		} else {
 			p.add(o)
 		}
+		p.shared.advance(func(progress *Progress) { progress.Test, progress.Test.Status = tests[i], o.status() })
 	}
 }
 

@@ -70,7 +70,7 @@ func (d *decoder) repository(n *node) string {
 // checkout runs git once for a commit, however many files use it.
 func (l *loader) checkout(repository, commit string) (string, error) {
 	once, _ := l.checkouts.LoadOrStore([2]string{repository, commit}, sync.OnceValues(func() (string, error) {
-		return gitcache.Cache{Dir: l.options.CacheDir, Env: l.env}.Checkout(repository, commit)
+		return gitcache.Cache{Dir: l.options.CacheDir, Env: l.env, NoFetch: l.options.NoFetch}.Checkout(repository, commit)
 	}))
 	return once.(func() (string, error))()
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/decode"
-	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
@@ -106,9 +105,12 @@ func (d *decoder) withoutSecrets() Mistakes {
 	if len(d.mistakes) == 0 {
 		return nil
 	}
-	written := writtenSecrets{}
+	written := map[sourceLine][]*node{}
 	for _, document := range d.Documents {
-		written.collect(document, false)
+		for _, n := range decode.WrittenSecrets(document) {
+			at := sourceLine{n.Pos.File.Path, int(n.Pos.Line)}
+			written[at] = append(written[at], n)
+		}
 	}
 	for i := range d.mistakes {
 		m := &d.mistakes[i]
@@ -124,27 +126,6 @@ func (d *decoder) withoutSecrets() Mistakes {
 type sourceLine struct {
 	file string
 	line int
-}
-
-type writtenSecrets map[sourceLine][]*node
-
-// publicAuthKeys are the keys under auth whose values are not secret.
-var publicAuthKeys = []string{"user", "issuer", "clientId", "scopes", "audience", "login"}
-
-func (w writtenSecrets) collect(n *node, isSecret bool) {
-	if isSecret && (n.Kind == yamltree.String || n.Kind == yamltree.Number) && !decode.HasVariable(n.Text) {
-		at := sourceLine{n.Pos.File.Path, int(n.Pos.Line)}
-		w[at] = append(w[at], n)
-	}
-	for _, item := range n.Items {
-		w.collect(item, isSecret)
-	}
-	for _, entry := range n.Entries {
-		key, value := entry.Key.Text, entry.Value
-		w.collect(value, isSecret && !slices.Contains(publicAuthKeys, key) ||
-			key == "auth" && value.Kind != yamltree.String ||
-			key != "auth" && secret.Is(key, value.Text) && value.Kind != yamltree.List && value.Kind != yamltree.Map)
-	}
 }
 
 // maskValues masks the scalars on a line, and returns where the given column has moved to.

@@ -36,6 +36,8 @@ type Options struct {
 	// CacheDir is the user's cache folder, as os.UserCacheDir gives it, which holds the
 	// files from other repositories that suites use. If it is empty none can be used.
 	CacheDir string
+	// NoFetch makes a mistake of such a file unless it is there already, so that loading starts no program.
+	NoFetch bool
 	// Login, if not empty, names the login that replaces each server's auth.
 	Login string
 	// Profiles, if not empty, leaves out a suite's other profiles.

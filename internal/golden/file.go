@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 
@@ -41,6 +42,8 @@ type Options struct {
 	Update bool
 	// KeepMissing leaves a missing file missing, unless Update is set.
 	KeepMissing bool
+	// Review, if not nil, is given what Update would write, and nothing is written.
+	Review func(file string, content []byte)
 	// Secrets, which may be nil, are saved and compared by name.
 	Secrets *secret.Masker
 }
@@ -94,11 +97,18 @@ func decode(data []byte) (any, error) {
 // or is to be updated. readErr is the error from reading the file.
 func CompareOrWrite(noun string, current any, drift []finding.Finding, readErr error, o Options) []finding.Finding {
 	missing := errors.Is(readErr, fs.ErrNotExist)
+	if o.Review != nil && (readErr != nil || len(drift) > 0) && !IsOtherFile(o.File, strings.ToLower(noun)) {
+		if data, err := encode(current); err == nil {
+			o.Review(o.File, data)
+		}
+	}
 	switch {
 	case readErr == nil && !o.Update:
 		return drift
 	case !missing && !o.Update:
 		return []finding.Finding{fileRule.Newf("%s cannot be read: %v", noun, readErr)}
+	case o.Review != nil:
+		return []finding.Finding{fileRule.Newf("%s %s is missing; review what the server gave, and accept it", noun, o.File)}
 	case o.KeepMissing && !o.Update:
 		return []finding.Finding{fileRule.Newf("%s %s is missing; write it with mcpspec run, and review it", noun, o.File)}
 	}
@@ -119,19 +129,19 @@ func CompareOrWrite(noun string, current any, drift []finding.Finding, readErr e
 
 // writeFile does not touch a file that already holds the document.
 func writeFile(path string, document any) (written bool, err error) {
-	data, err := jsonvalue.EncodeIndented(document)
+	data, err := encode(document)
 	if err != nil {
 		return false, err
 	}
-	data = escapeInvisible(data)
 	if existing, err := os.ReadFile(path); err == nil && bytes.Equal(existing, data) {
 		return false, nil
 	}
 	return true, atomicfile.Write(path, data)
 }
 
-// escapeInvisible writes \u escapes for the characters that a reviewer could not see.
-func escapeInvisible(data []byte) []byte {
+// encode writes \u escapes for the characters that a reviewer could not see.
+func encode(document any) ([]byte, error) {
+	data, err := jsonvalue.EncodeIndented(document)
 	var out bytes.Buffer
 	for _, r := range string(data) {
 		if r < unicode.MaxASCII || printable.Escape(string(r)) == string(r) {
@@ -142,5 +152,5 @@ func escapeInvisible(data []byte) []byte {
 			fmt.Fprintf(&out, `\u%04x`, unit)
 		}
 	}
-	return out.Bytes()
+	return out.Bytes(), err
 }

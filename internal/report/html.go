@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpspec/mcpspec/engine"
 	"github.com/mcpspec/mcpspec/internal/buildinfo"
@@ -80,13 +81,28 @@ func (t testView) HasBody() bool {
 	return t.Status == engine.Failed || len(t.Findings)+len(t.Ignored)+len(t.Checks)+len(t.Metrics) > 0 || hasAttachments(t.TestResult)
 }
 
-func writeHTML(w io.Writer, r *engine.Report, options Options) error {
-	t, err := template.New("page").Funcs(template.FuncMap{
+var templates = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("page").Funcs(template.FuncMap{
 		"show": printable.Inert, "count": printable.Count, "duration": printable.Milliseconds, "number": number, "join": strings.Join, "split": strings.Split,
 		"counts": counts, "layer": layerOf, "ranAs": RanAs, "warned": hasWarning, "location": location, "byRule": byRule, "fix": fixOf,
 		"caret": newCaretView, "diff": diffPieces, "table": newTableView, "chart": newChartView, "checks": groupChecks,
 		"overviews": overviews, "shares": statusShares, "covered": coverageShares,
 	}).Parse(pageTemplate)
+})
+
+// HTMLDetails returns what the HTML report shows under a test's name, for a page with its Style.
+func HTMLDetails(test *engine.TestResult, rerun string) (string, error) {
+	t, err := templates()
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	err = t.ExecuteTemplate(&out, "body", testView{TestResult: test, Rerun: rerun, Traced: len(test.Wire) > 0})
+	return out.String(), err
+}
+
+func writeHTML(w io.Writer, r *engine.Report, options Options) error {
+	t, err := templates()
 	if err != nil {
 		return err
 	}

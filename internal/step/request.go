@@ -90,6 +90,9 @@ func (r *Runner) call(ctx context.Context, o *outcome) error {
 		o.latency = o.step.CancelAfter
 	case err == nil:
 		o.readReply(result.Reply)
+		if r.Replied != nil {
+			r.Replied(o.step, o.method, o.request.arguments, result.Reply)
+		}
 	case head != nil && o.step.ExpectsStatus():
 		o.readResponse(head, time.Since(began))
 	default:

@@ -45,6 +45,9 @@ type Runner struct {
 	// Timeout bounds each command, as ctx has no deadline in load tests and evals. 0 means the default.
 	Timeout time.Duration
 
+	// Replied, if not nil, is told of the reply to each step's request, before it is checked.
+	Replied func(s *suite.Step, method string, arguments map[string]any, reply *wire.Reply)
+
 	// Listing and Calling are the time that each kind of request has taken.
 	Listing, Calling time.Duration
 	// RanAs holds the user of each step that Steps has run.

@@ -20,12 +20,18 @@ func (o *outcome) checkSnapshot(g *suite.Golden, goldens Goldens) []finding.Find
 }
 
 // Goldens says when a run writes contracts and snapshots, as golden.Options does.
-type Goldens struct{ Update, KeepMissing bool }
+type Goldens struct {
+	Update, KeepMissing bool
+	Review              func(file string, content []byte)
+}
 
 // Options says how to hold a run against a contract or snapshot.
 func (w Goldens) Options(g *suite.Golden, secrets *secret.Masker) golden.Options {
 	if g.ReadOnly {
 		w = Goldens{KeepMissing: true}
 	}
-	return golden.Options{File: g.File, IgnorePaths: g.IgnorePaths, Replacements: g.Replacements, Update: w.Update, KeepMissing: w.KeepMissing, Secrets: secrets}
+	return golden.Options{
+		File: g.File, IgnorePaths: g.IgnorePaths, Replacements: g.Replacements,
+		Update: w.Update, KeepMissing: w.KeepMissing, Review: w.Review, Secrets: secrets,
+	}
 }

@@ -47,3 +47,14 @@ func Beside(pos yamltree.Pos, path string) string {
 	}
 	return filepath.Join(filepath.Dir(pos.File.Path), path)
 }
+
+// MaskFinding takes every secret out of a finding.
+func MaskFinding(f *finding.Finding, secrets *secret.Masker) {
+	for _, text := range []*string{&f.Message, &f.Tool, &f.Field} {
+		*text = secrets.Mask(*text)
+	}
+	f.Details, f.Stderr = secrets.MaskAll(f.Details), secrets.MaskAll(f.Stderr)
+	if f.Line > 0 {
+		f.Source, f.Caret = MaskSource(f.Source, f.Column, secrets)
+	}
+}

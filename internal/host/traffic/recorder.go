@@ -34,6 +34,12 @@ type Event struct {
 	Data []byte
 }
 
+// Excerpt is as much of the event as a report has.
+func (e Event) Excerpt() string {
+	const limit = 2000
+	return printable.Clip(string(e.Data), limit)
+}
+
 // A Recorder keeps the traffic of the test that is running.
 type Recorder struct {
 	// TraceSize is that of the whole run's trace. If it is nil, no trace is kept.

@@ -37,6 +37,8 @@ type Cache struct {
 	Dir string
 	// Env is the environment of git.
 	Env environ.Env
+	// NoFetch keeps git from being run.
+	NoFetch bool
 }
 
 // Checkout returns the absolute folder that holds the files of a commit, which
@@ -49,6 +51,9 @@ func (c Cache) Checkout(repository, commit string) (string, error) {
 	dir, err := filepath.Abs(filepath.Join(c.Dir, "mcpspec", "git", commit))
 	if err != nil || exists(dir) {
 		return dir, err
+	}
+	if c.NoFetch {
+		return "", errors.New("it has not been fetched yet; running the suite fetches it")
 	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return "", err
