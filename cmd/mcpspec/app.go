@@ -98,7 +98,8 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.runCommand(), a.checkCommand(), a.initCommand(), a.inspectCommand(), a.callCommand(), a.validateCommand(),
 		a.rulesCommand(), a.packsCommand(), a.schemaCommand(), a.diffCommand(), a.mergeCommand(),
-		a.recordCommand(), a.mockCommand(), a.loginCommand(), a.logoutCommand(), a.monitorCommand(), a.serveCommand(), a.versionCommand(),
+		a.recordCommand(), a.mockCommand(), a.loginCommand(), a.logoutCommand(), a.monitorCommand(), a.serveCommand(),
+		a.uiCommand(), a.versionCommand(),
 	)
 	return root
 }

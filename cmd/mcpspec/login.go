@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/cli/browser"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -129,12 +128,7 @@ func (a *app) openInBrowser(address string) error {
 	if err := a.print("Sign in at this address, which is opening in your browser:\n\n" + printable.Line(address) + "\n\n"); err != nil {
 		return err
 	}
-	// Some launchers return only when the browser exits.
-	go func() {
-		if err := browser.OpenURL(address); err != nil {
-			a.warn("no browser could be opened; open the address yourself, or if the browser is on another machine use --no-browser")
-		}
-	}()
+	a.openBrowser(address)
 	return nil
 }
 

@@ -29,9 +29,17 @@ type specFlags struct {
 	configured *hostconfig.Server
 }
 
+func (f *specFlags) addEnvFile(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.envFiles, "env-file", nil, "add the NAME=value lines of `FILE` to the environment")
+}
+
+func (f *specFlags) addVar(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.vars, "var", nil, "set a variable as `NAME=VALUE`, over the suite's own")
+}
+
 // addServerFlags adds the flags that every command with a server has.
 func (f *specFlags) addServerFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.envFiles, "env-file", nil, "add the NAME=value lines of `FILE` to the environment")
+	f.addEnvFile(flags)
 	flags.StringArrayVar(&f.headers, "header", nil, "send the header `'Name: value'` with each HTTP request")
 	flags.StringVar(&f.config, "config", "", "take the server from `FILE`, the MCP configuration of a host such as Claude, Codex or VS Code")
 	flags.StringVar(&f.server, "server", "", "take the server called `NAME` from --config, which has several")
@@ -45,7 +53,7 @@ func (f *specFlags) addTargetFlags(flags *pflag.FlagSet) {
 
 func (f *specFlags) add(flags *pflag.FlagSet) {
 	f.addServerFlags(flags)
-	flags.StringArrayVar(&f.vars, "var", nil, "set a variable as `NAME=VALUE`, over the suite's own")
+	f.addVar(flags)
 	flags.StringSliceVar(&f.profiles, "profile", nil, "leave out a suite's profiles other than `NAME`")
 	flags.StringVar(&f.url, "url", "", "reach each suite's server at `URL` instead")
 }
