@@ -16,7 +16,7 @@ import (
 // A request is a step's request with its variables filled in.
 type request struct {
 	target string
-	// tool is the server's declaration of the target, once checkCall has looked for it.
+	// tool is the server's declaration of the target, once findTool has looked for it.
 	tool      catalog.Item
 	arguments map[string]any
 }

@@ -68,7 +68,7 @@ type Runner struct {
 	flowsOf *scope.Scope
 	// listed is the tool list whose findings Findings has, and listIsCurrent says
 	// that no step has run since it was fetched.
-	listed        *toolList
+	listed        *ToolList
 	listIsCurrent bool
 }
 
@@ -235,7 +235,7 @@ func (r *Runner) poll(ctx context.Context, s *suite.Step, found *finding.Set) er
 	}
 	q, err := r.fill(s)
 	if err == nil && s.Action == suite.CallTool {
-		q.tool, err = r.checkCall(ctx, s, q, found)
+		q.tool, err = r.findTool(ctx, s, q, found)
 	}
 	if err != nil || found.Failed() {
 		return err

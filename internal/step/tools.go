@@ -22,7 +22,7 @@ type Session struct {
 	*session.Session
 	// Opening is what was observed in the handshake.
 	Opening []finding.Finding
-	tools   *toolList
+	tools   *ToolList
 }
 
 // NewSession wraps a session that has just been opened.
@@ -40,22 +40,27 @@ func (s *Session) Tools(ctx context.Context) ([]catalog.Item, error) {
 	return listing.Items, nil
 }
 
-type toolList struct {
+// A ToolList is a server's tools, with the checks that need no more than that.
+type ToolList struct {
 	*session.Listing
 	byName   map[string]catalog.Item
 	observed []finding.Finding
 }
 
-func newToolList(listing *session.Listing) *toolList {
-	tools := &toolList{Listing: listing, byName: make(map[string]catalog.Item, len(listing.Items))}
+// NewToolList indexes a listing. Of two tools with one name, the first is used.
+func NewToolList(listing *session.Listing) *ToolList {
+	tools := &ToolList{Listing: listing, byName: make(map[string]catalog.Item, len(listing.Items))}
 	for _, tool := range slices.Backward(listing.Items) {
 		tools.byName[tool.Name()] = tool
 	}
 	return tools
 }
 
+// Find returns the tool that a step would call, or nil.
+func (t *ToolList) Find(name string) catalog.Item { return t.byName[name] }
+
 // freshTools lists the tools, unless this attempt has done nothing since it last did.
-func (r *Runner) freshTools(ctx context.Context, pos yamltree.Pos) (*toolList, error) {
+func (r *Runner) freshTools(ctx context.Context, pos yamltree.Pos) (*ToolList, error) {
 	if r.listIsCurrent && r.session.tools != nil {
 		return r.session.tools, nil
 	}
@@ -66,7 +71,7 @@ func (r *Runner) freshTools(ctx context.Context, pos yamltree.Pos) (*toolList, e
 		r.session.tools = nil
 		return nil, err
 	}
-	tools := newToolList(listing)
+	tools := NewToolList(listing)
 	tools.observed = r.session.Findings()
 	r.session.tools, r.listIsCurrent = tools, true
 	r.reportListing(tools, pos)
@@ -74,7 +79,7 @@ func (r *Runner) freshTools(ctx context.Context, pos yamltree.Pos) (*toolList, e
 }
 
 // reportListing adds what the protocol checks found in a tool list, once for each attempt.
-func (r *Runner) reportListing(tools *toolList, pos yamltree.Pos) {
+func (r *Runner) reportListing(tools *ToolList, pos yamltree.Pos) {
 	if r.listed == nil || len(r.listed.observed) == 0 {
 		r.listed = tools
 		r.Findings.Add(LocateAll(tools.observed, pos)...)
@@ -95,19 +100,20 @@ func (r *Runner) CheckTools(ctx context.Context, t *suite.Test) (proceed bool, e
 	}
 	found := r.Findings.Empty()
 	for _, name := range t.ExpectedTools {
-		if tools.byName[name.Text] == nil {
-			found.Add(suite.Locate(tools.missing(name.Text), name.Pos))
+		if tools.Find(name.Text) == nil {
+			found.Add(suite.Locate(tools.Missing(name.Text), name.Pos))
 		}
 	}
 	if tools.Refusal != nil && !found.Failed() {
 		found.Add(suite.Locate(tools.Refused(session.Tools), t.Pos))
 	}
-	found.Add(tools.forbidden(t)...)
+	found.Add(tools.Forbidden(t)...)
 	r.Findings.Merge(found)
 	return !found.Failed() || t.Tier == suite.ToolsList && tools.Refusal == nil, nil
 }
 
-func (t *toolList) forbidden(test *suite.Test) []finding.Finding {
+// Forbidden reports the tools that a test forbids.
+func (t *ToolList) Forbidden(test *suite.Test) []finding.Finding {
 	var findings []finding.Finding
 	for _, name := range test.ForbiddenTools {
 		for _, tool := range catalog.Names(t.Items) {
@@ -119,7 +125,8 @@ func (t *toolList) forbidden(test *suite.Test) []finding.Finding {
 	return findings
 }
 
-func (t *toolList) missing(name string) finding.Finding {
+// Missing is the finding for a tool that is not in the list.
+func (t *ToolList) Missing(name string) finding.Finding {
 	names := catalog.Names(t.Items)
 	if t.Refusal != nil {
 		return missingRule.Newf("Tool %s is missing", name).About(name).With("tools/list was answered with " + t.Refusal.Error())
@@ -131,13 +138,13 @@ func (t *toolList) missing(name string) finding.Finding {
 	return f.With("the server advertises " + joinNames(names))
 }
 
-// checkCall finds the tool of a step and looks for unknown arguments. It uses the
+// findTool finds the tool of a step and looks for unknown arguments. It uses the
 // cached list only if the step passes against that, as the list may be out of date.
-func (r *Runner) checkCall(ctx context.Context, s *suite.Step, q request, found *finding.Set) (catalog.Item, error) {
+func (r *Runner) findTool(ctx context.Context, s *suite.Step, q request, found *finding.Set) (catalog.Item, error) {
 	tools := r.session.tools
-	if tools != nil && !r.session.ToolsChanged() && len(tools.callFindings(s, q)) == 0 {
+	if tools != nil && !r.session.ToolsChanged() && len(tools.CheckCall(s, q.target, q.arguments)) == 0 {
 		r.reportListing(tools, s.Pos)
-		return tools.byName[q.target], nil
+		return tools.Find(q.target), nil
 	}
 	tools, err := r.freshTools(ctx, s.Pos)
 	unlisted := catalog.Item{"name": q.target}
@@ -149,24 +156,25 @@ func (r *Runner) checkCall(ctx context.Context, s *suite.Step, q request, found 
 	if err != nil {
 		return nil, err
 	}
-	found.Add(tools.callFindings(s, q)...)
-	if tool := tools.byName[q.target]; tool != nil {
+	found.Add(tools.CheckCall(s, q.target, q.arguments)...)
+	if tool := tools.Find(q.target); tool != nil {
 		return tool, nil
 	}
 	return unlisted, nil
 }
 
-func (t *toolList) callFindings(s *suite.Step, q request) []finding.Finding {
-	tool := t.byName[q.target]
+// CheckCall reports what would keep a step from calling its tool at all.
+func (t *ToolList) CheckCall(s *suite.Step, toolName string, arguments map[string]any) []finding.Finding {
+	tool := t.Find(toolName)
 	if tool == nil {
-		return located(t.missing(q.target), s.Pos)
+		return located(t.Missing(toolName), s.Pos)
 	}
 	if s.AllowUnknownArguments {
 		return nil
 	}
 	schema := tool.Object("inputSchema")
 	var unknown []string
-	for name := range q.arguments {
+	for name := range arguments {
 		if !AllowsArgument(schema, name) {
 			unknown = append(unknown, name)
 		}
@@ -175,7 +183,7 @@ func (t *toolList) callFindings(s *suite.Step, q request) []finding.Finding {
 	var findings []finding.Finding
 	for _, name := range unknown {
 		listed := jsonvalue.Keys(jsonvalue.Object(schema, "properties"))
-		f := argumentRule.Newf("Tool %s has no argument %s%s", q.target, name, suggest.Hint(name, listed)).About(q.target)
+		f := argumentRule.Newf("Tool %s has no argument %s%s", toolName, name, suggest.Hint(name, listed)).About(toolName)
 		f = f.With("its schema lists "+cmp.Or(joinNames(listed), "none"), "if it is meant, set allowUnknownArguments: true")
 		findings = append(findings, suite.Locate(f, s.Arguments.Node.KeyPos(name)))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
 	"github.com/mcpspec/mcpspec/internal/layer/contract"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
+	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/step"
 	"github.com/mcpspec/mcpspec/internal/suite"
@@ -20,7 +21,7 @@ import (
 // A server is what a contract tells of one.
 type server struct {
 	*catalog.Catalog
-	tools step.DeclaredTools
+	tools *step.ToolList
 	// ignored is what the contract leaves out, and knowsIgnored says that there is no more.
 	ignored      []golden.IgnorePath
 	knowsIgnored bool
@@ -37,7 +38,7 @@ func readServer(o Options, suites []*spec.Suite) (*server, error) {
 	}
 	s := &server{
 		Catalog: &catalog.Catalog{Tools: c.Tools, Prompts: c.Prompts, Resources: c.Resources, ResourceTemplates: c.ResourceTemplates},
-		tools:   step.NewDeclaredTools(c.Tools), relaxed: map[schemacheck.ID]any{},
+		tools:   step.NewToolList(&session.Listing{Items: c.Tools}), relaxed: map[schemacheck.ID]any{},
 		ignored: slices.Clone(o.IgnorePaths), knowsIgnored: len(o.IgnorePaths) > 0,
 	}
 	file, err := os.Stat(o.File)

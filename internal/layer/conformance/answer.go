@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"time"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
@@ -44,13 +43,6 @@ func (a answer) result() map[string]any {
 		return nil
 	}
 	return a.reply.Result()
-}
-
-func (a answer) latency() time.Duration {
-	if a.reply == nil {
-		return 0
-	}
-	return a.reply.Latency
 }
 
 func (a answer) hasCode(code int) bool { return a.failure() != nil && a.failure().Code == code }

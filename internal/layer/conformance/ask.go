@@ -62,8 +62,11 @@ func (p *probe) askSlow(r *wire.Request, what string) (answer, bool) {
 
 // usable reports whether an answer can be checked, and if not records why.
 func (p *probe) usable(a answer, what string) bool {
-	p.maybeDead = p.maybeDead || a.reply == nil
-	p.slowest = max(p.slowest, a.latency())
+	if a.reply == nil {
+		p.maybeDead = true
+	} else {
+		p.slowest = max(p.slowest, a.reply.Latency)
+	}
 	switch {
 	case a.blocked():
 		p.undecided("%s was blocked: %s", what, a.evidence()[1])

@@ -85,11 +85,15 @@ func (p *probe) interrupted() bool {
 	return true
 }
 
+// skipUnless skips the rule if a condition is false, and returns the condition.
+func (p *probe) skipUnless(condition bool, reason string) bool {
+	if !condition {
+		p.skip(reason)
+	}
+	return condition
+}
+
 // needs skips the rule unless the server declares a capability.
 func (p *probe) needs(capability string) bool {
-	declared := p.session.Identity.Declares(capability)
-	if !declared {
-		p.skip("the server does not declare " + capability)
-	}
-	return declared
+	return p.skipUnless(p.session.Identity.Declares(capability), "the server does not declare "+capability)
 }

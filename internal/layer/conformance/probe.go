@@ -17,6 +17,12 @@ import (
 // quietTime is how long to wait for a message that the server should not send.
 const quietTime = 200 * time.Millisecond
 
+// maxReceived and maxReceivedSize limit the messages that a probe keeps.
+const (
+	maxReceived     = 1000
+	maxReceivedSize = 64 << 20
+)
+
 // A probe runs rules on one revision and transport. A rule passes unless its function
 // records another outcome.
 type probe struct {
@@ -153,6 +159,12 @@ func (p *probe) adopt(s *session.Session) {
 // connect opens a session, and records the rule as undecided if it cannot.
 func (p *probe) connect() bool { return p.connected(p.open()) }
 
+// reconnect is connect, after closing the current session.
+func (p *probe) reconnect() bool {
+	p.close()
+	return p.connect()
+}
+
 // dial is connect without the handshake.
 func (p *probe) dial() bool {
 	if p.redial() {
@@ -244,4 +256,26 @@ func (p *probe) stillOpens() bool {
 		p.undecided("no further session could be opened: %s", summarize(err))
 	}
 	return err == nil
+}
+
+// newWatcher returns a Watcher for one connection, and the tap that feeds it and the probe.
+func (p *probe) newWatcher(transport session.Transport) (*Watcher, wire.Tap) {
+	w := NewWatcher(transport, p.run.schemas)
+	w.probing = true
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.watchers = append(p.watchers, w)
+	// Calling it through the interface avoids an initialization cycle with the rules.
+	var watcher session.Observer = w
+	return w, func(e wire.Event) {
+		watcher.Observe(e)
+		p.run.tap(e)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.sentDiscovery = p.sentDiscovery || e.Sent != nil && e.Request != nil && e.Request.Method == session.Discover
+		if e.Received != nil && len(p.received) < maxReceived && p.receivedSize < maxReceivedSize {
+			p.received = append(p.received, e)
+			p.receivedSize += e.Received.Footprint()
+		}
+	}
 }

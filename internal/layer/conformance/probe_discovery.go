@@ -142,13 +142,9 @@ var initializeNamesVersions = &rule{
 // refusesLegacy returns the refusal of initialize, and skips the rule if there is none.
 func (p *probe) refusesLegacy() (answer, bool) {
 	const reason = "the server also offers a legacy revision"
-	if !slices.Min(p.run.offered).Modern() {
-		p.skip(reason)
+	if !p.skipUnless(slices.Min(p.run.offered).Modern(), reason) {
 		return answer{}, false
 	}
 	a, ok := p.offer(revision.LastLegacy)
-	if ok && a.succeeded() {
-		p.skip(reason)
-	}
-	return a, ok && !a.succeeded()
+	return a, ok && p.skipUnless(!a.succeeded(), reason)
 }

@@ -162,11 +162,7 @@ var clientCapsRespected = &rule{
 	probe: func(p *probe) {
 		// The Watcher checks the server's requests. Over Streamable HTTP they need a stream, on a
 		// new session, as an earlier GET may have consumed them.
-		if p.transport != session.HTTP {
-			return
-		}
-		p.close()
-		if p.connect() {
+		if p.transport == session.HTTP && p.reconnect() {
 			p.session.Conn.Listen()
 			clock.Sleep(p.ctx, quietTime+p.slowest)
 			p.close()
@@ -237,11 +233,8 @@ func probeEOF(p *probe) {
 		return
 	}
 	// A server may finish its pending requests before it exits.
-	if p.unanswered {
-		p.close()
-		if !p.connect() {
-			return
-		}
+	if p.unanswered && !p.reconnect() {
+		return
 	}
 	// A server that starts slowly, as on a busy machine, also stops slowly.
 	wait := (p.scaled(exitTimeout) + p.run.startTime/2).Round(time.Second)

@@ -138,11 +138,8 @@ var capabilityDeclared = &rule{
 			if p.session.Identity.Declares(list.Capability) {
 				continue
 			}
-			if p.lostSession() {
-				p.close()
-				if !p.connect() {
-					return
-				}
+			if p.lostSession() && !p.reconnect() {
+				return
 			}
 			// An error or silence is fine here, as the feature is not declared.
 			a := p.exchange(p.session.Request(list.Method, nil))

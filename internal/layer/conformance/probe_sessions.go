@@ -12,11 +12,7 @@ import (
 
 // hasSessionID skips the rule unless the server gave one.
 func (p *probe) hasSessionID() bool {
-	issued := p.session.Conn.Header().Get(httpclient.SessionHeader) != ""
-	if !issued {
-		p.skip("the server issues no session id")
-	}
-	return issued
+	return p.skipUnless(p.session.Conn.Header().Get(httpclient.SessionHeader) != "", "the server issues no session id")
 }
 
 var sessionMissing = &rule{

@@ -62,8 +62,5 @@ var taskUnknown = &rule{
 }
 
 func (p *probe) needsTasks() bool {
-	if !p.session.HasTasks() {
-		p.skip("the server does not declare tasks")
-	}
-	return p.session.HasTasks()
+	return p.skipUnless(p.session.HasTasks(), "the server does not declare tasks")
 }

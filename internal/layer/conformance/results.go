@@ -25,6 +25,7 @@ func outcomeRank(o finding.Outcome) int {
 	return slices.Index([]finding.Outcome{finding.NotApplicable, finding.Held, finding.Undecided, finding.Broken}, o)
 }
 
+// setOutcome records a rule's outcome, unless it has a worse one.
 func (rs *results) setOutcome(r *rule, outcome finding.Outcome, reason string) {
 	rs.setCheck(finding.Check{ID: r.id, Outcome: outcome, Reason: reason})
 }

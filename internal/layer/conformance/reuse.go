@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"sync/atomic"
+
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/sys/clock"
@@ -93,4 +95,26 @@ func (p *probe) reopen() (bool, error) {
 // redial is dial on the previous probe's process. It reports whether it could take that over.
 func (p *probe) redial() bool {
 	return p.takeOver(func(previous *probe) bool { return !previous.initialized || previous.renegotiates })
+}
+
+// A listener holds the tap that gets a process's traffic once a later job has taken the process over.
+type listener struct {
+	tap atomic.Pointer[wire.Tap]
+}
+
+func (l *listener) redirect(tap wire.Tap) { l.tap.Store(&tap) }
+
+// An observer sends a connection's traffic to its own tap, until its listener is redirected.
+type observer struct {
+	session.Observer
+	listener *listener
+	tap      wire.Tap
+}
+
+func (o observer) Observe(e wire.Event) {
+	if tap := o.listener.tap.Load(); tap != nil {
+		(*tap)(e)
+	} else {
+		o.tap(e)
+	}
 }

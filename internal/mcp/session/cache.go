@@ -9,7 +9,7 @@ import (
 )
 
 // A DetectionCache keeps what detection found out about one server, so that it is done
-// once. Its zero value is ready for concurrent use, and nil keeps nothing.
+// once. Its zero value is ready for concurrent use.
 type DetectionCache struct {
 	mu       sync.Mutex
 	known    detection
@@ -30,9 +30,6 @@ type detection struct {
 // wait for each other, as one may take long to start.
 func (c *DetectionCache) get(ctx context.Context, transport Transport, pin revision.Revision) (known detection, release func(), err error) {
 	release = func() {}
-	if c == nil {
-		return known, release, nil
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
@@ -54,9 +51,6 @@ func (c *DetectionCache) get(ctx context.Context, transport Transport, pin revis
 }
 
 func (c *DetectionCache) set(s *Session, pin revision.Revision) {
-	if c == nil {
-		return
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.known.sse = s.Transport == SSE
@@ -69,9 +63,6 @@ func (c *DetectionCache) set(s *Session, pin revision.Revision) {
 // assumeLegacy records the server as a legacy one, unless it is known already. It
 // reports whether it did.
 func (c *DetectionCache) assumeLegacy() bool {
-	if c == nil {
-		return false
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.detected {
@@ -82,9 +73,6 @@ func (c *DetectionCache) assumeLegacy() bool {
 }
 
 func (c *DetectionCache) clear() {
-	if c == nil {
-		return
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.detected, c.known = false, detection{}

@@ -35,7 +35,8 @@ func (c Client) hasCapability() bool {
 func (s *Session) SetClient(client Client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.client, s.answersGiven = client, nil
+	s.client = client
+	clear(s.answersGiven)
 }
 
 // AnswersGiven counts the answers to one method since SetClient.
@@ -90,9 +91,6 @@ func (s *Session) answerRequest(request *wire.Message) (map[string]any, *wire.Er
 // nextAnswer returns a new map, or nil if the client has no answer. s.mu must be held.
 func (s *Session) nextAnswer(method string) map[string]any {
 	next := func(answers int) int {
-		if s.answersGiven == nil {
-			s.answersGiven = map[string]int{}
-		}
 		s.answersGiven[method]++
 		return min(s.answersGiven[method], answers) - 1
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"sync"
+
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
@@ -136,7 +138,7 @@ func (o opener) afterProbe(ctx, starting context.Context, s *Session, answer out
 	case hungUp && s.died(answer.err):
 		// A process at a URL is not ours to start again.
 		failure := s.openingFailure(starting, Discover, answer.err)
-		failure.Restart = !o.pin.Modern() && o.server.Detection.assumeLegacy()
+		failure.Restart = !o.pin.Modern() && o.server.Detection != nil && o.server.Detection.assumeLegacy()
 		return nil, s.fail(ctx, failure)
 	}
 
@@ -264,4 +266,36 @@ func (s *Session) hasReadInput(ifUnknown bool) bool {
 		s.hasRead.Store(true)
 	}
 	return s.hasRead.Load()
+}
+
+// A fallbackProcess is a second process that is never sent the discovery probe,
+// in case the probe made the first one hang.
+type fallbackProcess struct {
+	// opened yields its session, and nothing if it fails.
+	opened chan *Session
+	start  func()
+	// stop ends the process, unless its session has been taken.
+	stop func()
+}
+
+func (o opener) newFallback(ctx context.Context) fallbackProcess {
+	ctx, cancel := context.WithCancel(ctx)
+	opened := make(chan *Session)
+	var running sync.WaitGroup
+	open := func() {
+		s, err := o.openLegacy(ctx)
+		if err != nil {
+			return
+		}
+		select {
+		case opened <- s:
+		case <-ctx.Done():
+			s.Discard(ctx)
+		}
+	}
+	return fallbackProcess{
+		opened: opened,
+		start:  func() { running.Go(open) },
+		stop:   func() { cancel(); running.Wait() },
+	}
 }

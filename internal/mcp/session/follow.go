@@ -66,9 +66,6 @@ func (s *Session) follow(ctx context.Context, created *wire.Reply, cancelAt time
 func (s *Session) watchTask(id string, changed chan struct{}) (stop func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.followed == nil {
-		s.followed = map[string]chan struct{}{}
-	}
 	s.followed[id] = changed
 	return func() {
 		s.mu.Lock()

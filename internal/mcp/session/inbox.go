@@ -89,11 +89,7 @@ func (s *Session) notified(m *wire.Message) {
 }
 
 // ForgetMessages forgets the notifications and requests that have come.
-func (s *Session) ForgetMessages() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.inbox, s.asked = Inbox{}, Inbox{}
-}
+func (s *Session) ForgetMessages() { s.TakeMessages() }
 
 // ForgetMessagesBefore forgets those that came before t.
 func (s *Session) ForgetMessagesBefore(t time.Time) {

@@ -44,7 +44,7 @@ type opener struct {
 
 // open uses what the cache knows of the server, and detects again if that fails.
 func (o opener) open(ctx context.Context) (s *Session, err error) {
-	cache := o.server.Detection
+	cache := cmp.Or(o.server.Detection, &DetectionCache{})
 	known, release, err := cache.get(ctx, o.server.Transport, o.pin)
 	if err != nil {
 		return nil, (&Session{}).openingFailure(ctx, "the handshake", err)

@@ -135,7 +135,10 @@ type Session struct {
 
 // Dial connects without a handshake.
 func Dial(ctx context.Context, server Server, client Client) (*Session, error) {
-	s := &Session{Transport: server.Transport, Process: server.Host, http: server.HTTP, client: client, subscriptions: map[string]bool{}}
+	s := &Session{
+		Transport: server.Transport, Process: server.Host, http: server.HTTP, client: client, answersGiven: map[string]int{},
+		streams: map[string]*subscription{}, followed: map[string]chan struct{}{}, subscriptions: map[string]bool{},
+	}
 	if s.Transport == Auto {
 		s.Transport = HTTP
 	}

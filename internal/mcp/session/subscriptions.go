@@ -48,9 +48,6 @@ func (s *Session) openSubscription(ctx context.Context, params map[string]any) *
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	sub := &subscription{stop: stop, acknowledged: make(chan struct{}), ended: make(chan struct{})}
 	s.mu.Lock()
-	if s.streams == nil {
-		s.streams = map[string]*subscription{}
-	}
 	s.streams[filterKey(params)] = sub
 	s.mu.Unlock()
 	go func() {
