@@ -55,7 +55,7 @@ func TestTests(t *testing.T) {
 		{"tool: get_ordr", "mcp.tools.contains: Tool get_ordr is missing; did you mean get_order?"},
 		{"tool: gone, error: true", "Tool gone is missing"},
 		{"tool: gone, error: {status: 403}", "warning mcp.tools.contains"},
-		{"tool: gone, client: {sampling: {text: a}}", "warning mcp.tools.contains"},
+		{"tool: gone, client: {sampling: {text: a}}", "error mcp.tools.contains"},
 		{"tool: gone, skip: later", ""},
 		{"tool: gone, requires: {env: [PLUS]}", "warning mcp.tools.contains"},
 		{"request: {method: tools/call}", ""},
@@ -120,7 +120,7 @@ func TestTests(t *testing.T) {
 		{"resource: shop://orders/<<randomString>>", ""},
 		{"resource: shop://order/<<randomString>>", "Resource shop://order/<<...>> is missing"},
 		{"resource: shop://catalogue", "did you mean shop://catalog?"},
-		{"steps: [{tool: create_order, arguments: {quantity: 1}}, {resource: 'made://a'}]", "warning mcp.request.error"},
+		{"steps: [{tool: create_order, arguments: {quantity: 1}}, {resource: 'made://a'}]", "error mcp.request.error"},
 
 		{"matrix: {allow: [gone], arguments: {create_order: {speed: slow}, update: {ids: 1}, hidden: {a: 1}}, outOfScope: [hidden]}", "matrix.unknown-name\narguments.speed\nno argument ids"},
 		{"fuzz: {only: [create_order, gone]}", "No tool that may be called matches create_order\nNo tool matches gone in only"},
@@ -215,8 +215,7 @@ func TestWhatTheContractLeavesOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	const tests = "tests:\n- {name: a, prompt: p}\n- {name: b, tool: debug_x}\n- {name: c, tool: a, arguments: {title: 1}}\n"
-	expect(t, check(t, tests, Options{File: file}), "warning mcp.request.error\nTool debug_x\nno argument title")
-	expect(t, check(t, tests, Options{File: file, Strict: true}), "error mcp.request.error\nTool debug_x\nno argument title")
+	expect(t, check(t, tests, Options{File: file}), "error mcp.request.error\nTool debug_x\nno argument title")
 
 	path, err := golden.ParseIgnorePath("tools.debug_*")
 	if err != nil {
@@ -225,6 +224,28 @@ func TestWhatTheContractLeavesOut(t *testing.T) {
 	expect(t, check(t, tests, Options{File: file, IgnorePaths: []golden.IgnorePath{path}}), "error mcp.request.error\nnote\nno argument title")
 	own := fmt.Sprintf("- {name: d, contract: {file: %q, ignorePaths: [prompts, tools.debug_*, '**.title']}}", file)
 	expect(t, check(t, tests+own, Options{File: file}), "note\nnote\nnote")
+}
+
+func TestLosingTheLastOfAKindBreaks(t *testing.T) {
+	const tool = `{"name": "a", "inputSchema": {"type": "object"}, "outputSchema": {"type": "object", "properties": {}%s}}`
+	for _, c := range []struct{ tools, test, want string }{
+		{"", "tool: a", "Tool a is missing"},
+		{"", `assert: 'any(tools, .name == "a")'`, "Assertion failed"},
+		{fmt.Sprintf(tool, ""), "resource: 'x://a'", "Resource x://a is missing"},
+		{fmt.Sprintf(tool, ""), "tool: a, assert: result.total > 0", "Tool a has no result.total"},
+		{fmt.Sprintf(tool, `, "additionalProperties": true`), "tool: a, assert: result.total > 0", "note contract.unchecked"},
+	} {
+		file := filepath.Join(t.TempDir(), "c.json")
+		contract := `{"version": 1, "tools": [` + c.tools + `], "prompts": [{"name": "p"}], "resources": [], "resourceTemplates": []}`
+		if err := os.WriteFile(file, []byte(contract), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, check(t, "tests: [{name: a, "+c.test+"}]", Options{File: file}), c.want)
+	}
+}
+
+func TestStrictFailsOnADoubt(t *testing.T) {
+	expect(t, check(t, "tests: [{name: a, tool: gone, requires: {env: [PLUS]}}]", Options{Strict: true}), "error mcp.tools.contains")
 }
 
 func TestIgnoreApplies(t *testing.T) {

@@ -103,19 +103,21 @@ func (c *caseCheck) unchecked(pos yamltree.Pos, format string, args ...any) {
 	c.add(contract.UncheckedRule.Newf("Not checked: "+format, args...), pos)
 }
 
-// missing reports an item that a section of the contract lacks, unless it may only have been left out.
+// missing reports an item that a section of the contract lacks, unless it is known to be left out.
 func (c *caseCheck) missing(section, name string, f finding.Finding, pos yamltree.Pos) {
-	switch _, ignored := golden.Descend(c.server.ignored, golden.Path{}.Key(section).Key(name)); {
-	case ignored:
-		note := contract.UncheckedRule.Newf("Not checked: the contract leaves out %s", golden.Path{}.Key(section).Key(name))
+	path := golden.Path{}.Key(section).Key(name)
+	if _, ignored := golden.Descend(c.server.ignored, path); ignored {
+		note := contract.UncheckedRule.Newf("Not checked: the contract leaves out %s", path)
 		note.File, note.Line, note.Column, note.Source = f.File, f.Line, f.Column, f.Source
 		c.add(note, pos)
-	case c.server.mayOmit(section):
-		c.add(doubtful(f, "the contract has no "+section+" at all, so ignorePaths may have left them out; if not, --strict makes this an error"), pos)
-	case section == "tools" && c.Client != nil && c.Client.Own:
-		c.add(doubtful(f, "this is fine if the server lists it only for a client like this test's; if not, --strict makes this an error"), pos)
-	default:
-		c.result.checked = true
-		c.add(f, pos)
+		return
 	}
+	switch {
+	case c.server.isEmpty(section):
+		f = f.With("if the contract was written with " + section + " in ignorePaths, pass --ignore-path " + section)
+	case section == "tools" && c.Client != nil:
+		f = f.With("if the server lists it only for a client that can answer it, give the test that writes the contract this client too")
+	}
+	c.result.checked = true
+	c.add(f, pos)
 }

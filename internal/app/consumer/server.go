@@ -22,9 +22,8 @@ import (
 type server struct {
 	*catalog.Catalog
 	tools *step.ToolList
-	// ignored is what the contract leaves out, and knowsIgnored says that there is no more.
-	ignored      []golden.IgnorePath
-	knowsIgnored bool
+	// ignored is what the contract is known to leave out.
+	ignored []golden.IgnorePath
 
 	// relaxed holds the schemas that have been read, by their originals.
 	relaxed map[schemacheck.ID]any
@@ -39,7 +38,7 @@ func readServer(o Options, suites []*spec.Suite) (*server, error) {
 	s := &server{
 		Catalog: &catalog.Catalog{Tools: c.Tools, Prompts: c.Prompts, Resources: c.Resources, ResourceTemplates: c.ResourceTemplates},
 		tools:   step.NewToolList(&session.Listing{Items: c.Tools}), relaxed: map[schemacheck.ID]any{},
-		ignored: slices.Clone(o.IgnorePaths), knowsIgnored: len(o.IgnorePaths) > 0,
+		ignored: slices.Clone(o.IgnorePaths),
 	}
 	file, err := os.Stat(o.File)
 	if err != nil {
@@ -48,18 +47,16 @@ func readServer(o Options, suites []*spec.Suite) (*server, error) {
 	for _, handle := range suites {
 		for _, use := range suite.Of(handle).Goldens {
 			if other, err := os.Stat(use.File); err == nil && os.SameFile(file, other) {
-				s.ignored, s.knowsIgnored = append(s.ignored, use.IgnorePaths...), true
+				s.ignored = append(s.ignored, use.IgnorePaths...)
 			}
 		}
 	}
 	return s, nil
 }
 
-// mayOmit reports whether a section is empty in a way that ignorePaths could explain.
-func (s *server) mayOmit(section string) bool {
+func (s *server) isEmpty(section string) bool {
 	sizes := map[string]int{"tools": len(s.Tools), "prompts": len(s.Prompts), "resources": len(s.Resources), "resourceTemplates": len(s.ResourceTemplates)}
-	isEmpty := len(s.Tools)+len(s.Prompts)+len(s.Resources)+len(s.ResourceTemplates) == 0
-	return !s.knowsIgnored && sizes[section] == 0 && !isEmpty
+	return sizes[section] == 0
 }
 
 // mayIgnoreField reports whether ignorePaths could have taken a property out of one of a tool's schemas.
@@ -77,7 +74,12 @@ func (s *server) schema(tool catalog.Item, key string) any {
 	id := schemacheck.Identify(original)
 	if s.relaxed[id] == nil {
 		s.relaxed[id], _ = jsonvalue.From(original) // A copy of a JSON value.
-		relax(jsonvalue.Object(s.relaxed[id]))
+		root := jsonvalue.Object(s.relaxed[id])
+		relax(root)
+		// This is what remains when a result loses its last field. Deeper down it often means any object.
+		if fields := jsonvalue.Object(root, "properties"); key == "outputSchema" && fields != nil && len(fields) == 0 && root["additionalProperties"] == nil {
+			root["additionalProperties"] = false
+		}
 	}
 	return s.relaxed[id]
 }
@@ -96,6 +98,7 @@ func relax(schema map[string]any) {
 	}
 	if name, ok := schema["type"].(string); ok && name != "null" && schema["nullable"] == true {
 		schema["type"] = []any{name, "null"}
+		delete(schema, "nullable")
 		if enum, ok := schema["enum"].([]any); ok && !slices.Contains(enum, nil) {
 			schema["enum"] = append(enum, nil)
 		}

@@ -154,7 +154,7 @@ func (c *caseCheck) resource(s *suite.Step, q request) {
 	}
 	f := missingItem("mcp.request.error", "Resource", uri, uris)
 	if c.hasWritten {
-		f = doubtful(f, "this is fine if an earlier step makes it")
+		f = f.With("if an earlier step makes it and no template covers it, pass --ignore-path resources")
 	}
 	// Either list could have held it.
 	section := "resources"

@@ -188,7 +188,7 @@ func (c *caseCheck) assertOnTools(assertion suite.Expression) {
 	c.result.checked = true
 	for _, f := range step.Assert(assertion, vars) {
 		_, _, err := assertion.Test(vars)
-		if err != nil || len(c.server.ignored) > 0 || c.server.mayOmit("tools") || c.mayHaveOtherTools() || dependsOnOrder().MatchString(assertion.String()) {
+		if err != nil || len(c.server.ignored) > 0 || c.mayHaveOtherTools() || dependsOnOrder().MatchString(assertion.String()) {
 			f = doubtful(f, "a run may differ, as a contract holds one server's tools, sorted and less its ignorePaths")
 		}
 		c.add(f, assertion.Pos)
