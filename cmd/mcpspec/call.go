@@ -77,6 +77,7 @@ request that is read-only is then made twice, to see what changes.`,
 	flags.BoolVar(&f.asJSON, "json", false, "print the whole JSON-RPC result")
 	flags.StringVar(&f.options.Save, "save", "", "add the call as a test to the suite in `FILE`, which may be new")
 	flags.StringVar(&f.options.TestName, "name", "", "call the saved test `NAME`")
+	flags.BoolVar(&f.options.Repeat, "repeat", false, "with --save, call even a tool that may write twice, to see what changes")
 	// These fail only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("suite", a.completeSpecs)
 	_ = cmd.RegisterFlagCompletionFunc("save", a.completeSpecs)
@@ -122,8 +123,8 @@ func (f *callFlags) readRequest(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case o.Task && o.Method != sample.CallTool:
 		return errors.New("--task is for a tool")
-	case o.TestName != "" && o.Save == "":
-		return errors.New("--name names the test for --save, which is missing")
+	case (o.TestName != "" || o.Repeat) && o.Save == "":
+		return errors.New("--name and --repeat are for --save, which is missing")
 	case cmd.Flag("timeout").Changed && o.Timeout <= 0:
 		return errors.New("--timeout must be more than 0")
 	}

@@ -46,6 +46,8 @@ type Options struct {
 
 	// Save is the suite to add the call to, as the test TestName.
 	Save, TestName string
+	// Repeat makes the call twice for Save, even if the tool may write.
+	Repeat bool
 
 	PublicOnly bool
 	// Abort, once closed, kills the server instead of waiting for it.
@@ -73,6 +75,8 @@ type caller struct {
 
 	step   sample.Step
 	server serverFacts
+	// head is what a new file takes over from Suite.
+	head []byte
 }
 
 func (c *caller) notef(format string, args ...any) {
@@ -166,6 +170,9 @@ func (c *caller) callOnce(ctx context.Context) error {
 	c.noteQuestions(s)
 	if sample.IsError(c.step.Replies[0]) {
 		c.noteCause(limited, s)
+	} else if s.Revision >= revision.V20250618 {
+		structured := jsonvalue.Get(c.step.Replies[0], "result", "structuredContent")
+		c.noteViolations("the structuredContent does not fit the tool's outputSchema, so a test of this call fails", "outputSchema", structured)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/app/inspect"
 	"github.com/mcpspec/mcpspec/internal/app/sample"
+	"github.com/mcpspec/mcpspec/internal/json/jsontype"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
@@ -53,8 +54,8 @@ func (c *caller) prepare(ctx context.Context, s *step.Session) error {
 		c.step.Tool = listing.Items[at]
 	}
 
-	input := newSchema(declared)
-	values, err := input.read(c.Pairs)
+	input := jsontype.FromSchema(declared, "", "")
+	values, err := readPairs(input, c.Pairs)
 	if err != nil {
 		return usageError{err}
 	}
@@ -63,8 +64,8 @@ func (c *caller) prepare(ctx context.Context, s *step.Session) error {
 	maps.Copy(c.step.Arguments, values)
 	c.secrets.AddVariable("arguments", c.step.Arguments)
 	for _, name := range jsonvalue.Keys(c.step.Arguments) {
-		if !c.AllowUnknownArguments && !input.allows(name) {
-			return usagef("the %s %s has no argument %s%s", noun, c.Name, name, cmp.Or(suggest.HintOrList(name, input.names()), "; it takes none"))
+		if !c.AllowUnknownArguments && !allows(declared, name) {
+			return usagef("the %s %s has no argument %s%s", noun, c.Name, name, cmp.Or(suggest.HintOrList(name, input.Fields()), "; it takes none"))
 		}
 		if c.Method == sample.GetPrompt {
 			c.step.Arguments[name], _ = template.AsText(c.step.Arguments[name]) // It came from JSON.
@@ -142,18 +143,23 @@ func (c *caller) noteCause(ctx context.Context, s *step.Session) {
 	if reply, _ := jsonvalue.Encode(c.step.Replies[0]); c.test.Client == nil && len(c.notes) == 0 && capability().Match(reply) {
 		c.notef("%s", clientHint)
 	}
-	compiled, err := schemacheck.Compile(c.step.Tool["inputSchema"])
+	c.noteViolations("the arguments do not fit "+inspect.Signature(c.step.Tool), "inputSchema", c.step.Arguments)
+}
+
+// noteViolations tells where a value does not fit one of the tool's schemas, if it has that one.
+func (c *caller) noteViolations(heading, key string, value any) {
+	compiled, err := schemacheck.Compile(c.step.Tool[key])
 	if err != nil {
 		return
 	}
-	violations, _ := compiled.Validate(c.step.Arguments) // What cannot be decided is no hint.
+	violations, _ := compiled.Validate(value) // What cannot be decided is no hint.
 	if len(violations) == 0 {
 		return
 	}
 	const maxViolations = 10
-	lines := []string{"the arguments do not fit " + inspect.Signature(c.step.Tool)}
+	lines := []string{heading}
 	for _, violation := range violations[:min(len(violations), maxViolations)] {
-		lines = append(lines, strings.TrimPrefix(violation.At("arguments"), "arguments.")+": "+violation.Message)
+		lines = append(lines, strings.TrimPrefix(violation.At("value"), "value.")+": "+violation.Message)
 	}
 	for i, line := range lines {
 		lines[i] = printable.Escape(c.secrets.Mask(line))

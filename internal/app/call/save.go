@@ -61,16 +61,25 @@ func (c *caller) checkSave() error {
 		return nil
 	}
 	isNew, err := suitefile.Check(c.Save)
-	if isNew && c.Suite != "" {
-		return fmt.Errorf("--save: %s would be new, and the server of --suite cannot be copied into it; save into a suite that exists, or name the server itself", c.Save)
+	if err != nil || !isNew || c.Suite == "" {
+		return err
 	}
-	return err
+	c.head, err = suitefile.Head(c.Suite, c.Save, c.Target, c.secrets)
+	if err != nil {
+		return fmt.Errorf("--save: %s cannot be made from %s: %w", c.Save, c.Suite, err)
+	}
+	return nil
+}
+
+// mayWrite reports whether the request is made only once, lest it change something twice.
+func (c *caller) mayWrite() bool {
+	isReadOnly, _ := c.step.Tool.Hint("readOnlyHint")
+	return c.Method == sample.CallTool && !isReadOnly && !c.Repeat
 }
 
 // repeat makes a request that changes nothing once more, to see what differs.
 func (c *caller) repeat(ctx context.Context) {
-	isReadOnly, _ := c.step.Tool.Hint("readOnlyHint")
-	if c.Method == sample.CallTool && !isReadOnly || sample.IsError(c.step.Replies[0]) || len(c.server.answers) > 0 {
+	if c.mayWrite() || sample.IsError(c.step.Replies[0]) || len(c.server.answers) > 0 && !c.Repeat {
 		return
 	}
 	// A restart would run the suite's own calls again.
@@ -94,6 +103,7 @@ func (c *caller) save() error {
 	if err != nil {
 		return err
 	}
+	file.Head = c.head
 	keys := c.testKeys(sample.Options{Secrets: c.secrets, Env: c.suite.Env, Now: time.Now(), Local: c.server.local, Refer: file.Secret})
 	added, err := file.Add(c.testName(), keys)
 	if err != nil {
@@ -106,7 +116,10 @@ func (c *caller) save() error {
 	}) {
 		lines = append(lines, "All of the result may change, so the test checks only that the request succeeds.")
 	}
-	if !added.IsNew && !c.isServerOf(file) {
+	if c.mayWrite() && !sample.IsError(c.step.Replies[0]) {
+		lines = append(lines, "The tool may write, so it was called once. If a count or a random value is in the test, save with --repeat.")
+	}
+	if (!added.IsNew || c.head != nil) && !c.isServerOf(file) {
 		lines = append(lines, "That suite names its server otherwise, and the test will run against that one.")
 	}
 	if added.IsNew && !suite.IsFileName(c.Save) {
@@ -160,11 +173,11 @@ func (c *caller) testKeys(samples sample.Options) []string {
 	return out.Lines()
 }
 
-// isServerOf reports whether a suite names the server that was called, as far as the words show.
+// isServerOf reports whether a suite may name the server that was called, as far as the words show.
 func (c *caller) isServerOf(file *suitefile.File) bool {
-	suites, _ := spec.Load([]string{file.Path}, spec.Options{Env: file.Server.Environment(c.Target.Env), ConfigDir: c.Target.ConfigDir, CacheDir: c.Target.CacheDir})
+	suites, _ := spec.Load([]string{file.Path}, spec.Options{Offline: true, Env: file.Server.Environment(c.Target.Env), ConfigDir: c.Target.ConfigDir, CacheDir: c.Target.CacheDir})
 	if len(suites) == 0 {
-		return c.Suite == file.Path
+		return true // Its next run will show the mistakes.
 	}
 	called := wordsOf(c.suite.Profiles[0].Server)
 	return slices.ContainsFunc(suite.Of(suites[len(suites)-1]).Profiles, func(profile *suite.Profile) bool {

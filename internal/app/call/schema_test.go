@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpspec/mcpspec/internal/json/jsontype"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 )
 
@@ -40,17 +41,18 @@ func TestValuesAreTypedByTheSchema(t *testing.T) {
 		{`{"type": "array", "items": {"$ref": "#/$defs/n"}}`, "v=1", `[1]`},
 		{`{"type": "array", "prefixItems": [{"type": "string"}], "items": {"type": "number"}}`, "v=1 v=2", `["1",2]`},
 		{`{"type": "array", "items": {"type": "object"}}`, `v={"a":1}`, `[{"a":1}]`},
+		{`{"type": "array", "items": {"enum": [1, 2]}}`, "v=3", `[3]`},
 		{`{"type": "array"}`, "v=[]", `[]`},
 		{`{"type": "object"}`, `v={"a":[1]}`, `{"a":[1]}`},
 		{`{}`, "v=1", `1`},
 		{`{"$ref": "#/$defs/loop"}`, "v=a", `"a"`},
-		{`{"type": "integer"}`, "v=1.5", `the argument v: want integer, got "1.5"`},
-		{`{"type": "boolean"}`, "v=1", `the argument v: want boolean, got "1"`},
+		{`{"type": "integer"}`, "v=1.5", `the argument v: want an integer, got "1.5"`},
+		{`{"type": "boolean"}`, "v=1", `the argument v: want a boolean, got "1"`},
 		{`{"type": "array"}`, "v=[a]", `the argument v: "[a]" is not JSON`},
 		{`{"type": "string"}`, "v=a v=b", `the argument v: it is given 2 times`},
 	} {
 		root := object(t, `{"allOf": [{"properties": {"v": `+c.schema+`}}], `+definitions+`}`)
-		values, err := newSchema(root).read(strings.Fields(c.pairs))
+		values, err := readPairs(jsontype.FromSchema(root, "", ""), strings.Fields(c.pairs))
 		got, _ := jsonvalue.Encode(values["v"])
 		if err == nil && string(got) != c.want || err != nil && !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%s with %s: got %s, %v; want %s", c.schema, c.pairs, got, err, c.want)
@@ -59,8 +61,8 @@ func TestValuesAreTypedByTheSchema(t *testing.T) {
 }
 
 func TestUnknownArgumentsAreFoundThroughReferences(t *testing.T) {
-	s := newSchema(object(t, `{"oneOf": [{"$ref": "#/$defs/a"}, {"properties": {"b": {}}}], "$defs": {"a": {"properties": {"a": {}}}}}`))
-	if !s.allows("a") || !s.allows("b") || s.allows("c") {
-		t.Errorf("it allows a: %t, b: %t, c: %t", s.allows("a"), s.allows("b"), s.allows("c"))
+	s := object(t, `{"oneOf": [{"$ref": "#/$defs/a"}, {"properties": {"b": {}}}], "$defs": {"a": {"properties": {"a": {}}}}}`)
+	if !allows(s, "a") || !allows(s, "b") || allows(s, "c") {
+		t.Errorf("it allows a: %t, b: %t, c: %t", allows(s, "a"), allows(s, "b"), allows(s, "c"))
 	}
 }

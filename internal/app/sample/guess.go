@@ -25,7 +25,9 @@ var (
 	clockTime = lazy.Regexp(`(^|[^\d:])\d\d?:\d\d(\D|$)`)
 	isoDate   = lazy.Regexp(`\d{4}-\d\d-\d\d`)
 	timeName  = lazy.Regexp(`[a-z](At|_at)$|(?i:time|date|expir|deadline)`)
-	serialKey = lazy.Regexp(`(?i)^(pid|etag|nonce|next_?(cursor|page_?token)|cursor)$`)
+	serialKey = lazy.Regexp(`(?i)^(pid|etag|nonce|next_?(cursor|page_?token)|cursor|(order|ticket|invoice|receipt|confirmation|tracking|reference)_?(number|no))$`)
+	// hashName matches the names of values that look as random as a key, and are none.
+	hashName = lazy.Regexp(`(?i)(commit|revision|(^|_)(rev|ref)|hash|digest|checksum|etag|cursor)s?$`)
 )
 
 // A guess tells ids and times by their looks, for a request that could not be

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
@@ -105,7 +106,9 @@ func AddSecrets(secrets *secret.Masker, value any) {
 
 // IsCredential reports whether a value that is sent under a key is a secret as a whole.
 func IsCredential(key, text string) bool {
-	return secret.IsField(key, text) || secret.Likely("", text) && !idName().MatchString(key) && !uuid().MatchString(text)
+	isNumber := strings.Trim(text, "-.0123456789") == ""
+	isID := isNumber || idName().MatchString(key) || hashName().MatchString(key) || uuid().MatchString(text)
+	return secret.IsField(key, text) || secret.Likely("", text) && !isID
 }
 
 // WriteInput adds a value that is sent, such as an answer under client, less its secrets.
@@ -210,11 +213,32 @@ func (o Options) writeResult(out *yamlwriter.Document, indent string, contents [
 	}
 	before := len(out.Lines())
 	o.Write(out, indent, values...)
+	if len(out.Lines()) == before {
+		writeForm(out, indent, values)
+		return
+	}
 	// A model reads the text, which may say more than the structuredContent beside it.
-	if len(prose) == len(contents) && len(out.Lines()) > before {
+	if len(prose) == len(contents) {
 		if pattern, _ := o.pattern(prose); pattern != "" {
 			out.Add(indent + "  matches: " + flow(pattern))
 		}
+	}
+}
+
+// writeForm keeps the form of a text that changes as a whole, if it has a known one.
+func writeForm(out *yamlwriter.Document, indent string, values []any) {
+	texts, ok := all[string](values)
+	isNoUUID := func(text string) bool { return !uuid().MatchString(text) }
+	isNoTime := func(text string) bool {
+		_, err := time.Parse(time.RFC3339, text)
+		return err != nil
+	}
+	switch {
+	case !ok:
+	case !slices.ContainsFunc(texts, isNoUUID):
+		out.Object(indent, "result", []string{"equals: <<any.uuid>>"})
+	case !slices.ContainsFunc(texts, isNoTime):
+		out.Object(indent, "result", []string{"equals: <<any.datetime>>"})
 	}
 }
 

@@ -26,6 +26,8 @@ type File struct {
 	Path string
 	// Server is written only if the file is new or empty.
 	Server *Server
+	// Head, if not nil, is written in its place.
+	Head []byte
 
 	options spec.Options
 }
@@ -120,10 +122,14 @@ func (f *File) with(old []byte, name string, keys []string) (Added, []byte, erro
 	test := string(testText(added.Name, keys, "", "\n"))
 	src := old
 	if added.IsNew {
-		var out yamlwriter.Document
-		f.Server.Write(&out)
+		head := f.Head
+		if head == nil {
+			var out yamlwriter.Document
+			f.Server.Write(&out)
+			head = out.Bytes()
+		}
 		// The file may have comments.
-		src = []byte(strings.TrimLeft(string(old)+"\n"+string(out.Bytes()), "\n"))
+		src = []byte(strings.TrimLeft(string(old)+"\n"+string(head), "\n"))
 	}
 	data, err := yamlwriter.AppendTest(src, test)
 	if err == nil {
@@ -133,7 +139,7 @@ func (f *File) with(old []byte, name string, keys []string) (Added, []byte, erro
 		return Added{}, nil, fmt.Errorf("no test was added to %s: %w", f.Path, err)
 	}
 	for _, v := range f.Server.Variables() {
-		if added.IsNew || strings.Contains(test, "<<env."+v.Name+">>") {
+		if added.IsNew && f.Head == nil || strings.Contains(test, "<<env."+v.Name+">>") {
 			added.Variables = append(added.Variables, v)
 		}
 	}

@@ -128,6 +128,9 @@ func (e *expander) expand(schema any) []branch {
 			branches = e.both(branches, union)
 		}
 	}
+	if keywords["nullable"] == true {
+		branches = append(branches, branch{{"type": "null"}})
+	}
 	return branches
 }
 

@@ -118,7 +118,10 @@ func (t Type) IsClosed() bool {
 }
 
 // Element returns the type of an array's elements, wherever they stand.
-func (t Type) Element() Type {
+func (t Type) Element() Type { return t.ElementAt(-1) }
+
+// ElementAt returns the type of the element at an index, or of all if that is negative.
+func (t Type) ElementAt(index int) Type {
 	var alternatives [][]any
 	for _, b := range t.only(Array) {
 		var schemas []any
@@ -133,7 +136,11 @@ func (t Type) Element() Type {
 			if most, ok := jsonvalue.Int(part["maxItems"]); ok && most <= len(tuple) {
 				rest = false
 			}
-			schemas = append(schemas, map[string]any{"anyOf": append(slices.Clone(tuple), rest)})
+			choices := append(slices.Clone(tuple), rest)
+			if index >= 0 {
+				choices = []any{choices[min(index, len(tuple))]}
+			}
+			schemas = append(schemas, map[string]any{"anyOf": choices})
 		}
 		alternatives = append(alternatives, schemas)
 	}

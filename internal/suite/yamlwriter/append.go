@@ -83,6 +83,22 @@ func equal(a, b *yamltree.Node) bool {
 		slices.EqualFunc(a.Entries, b.Entries, func(a, b yamltree.Entry) bool { return a.Key.Text == b.Key.Text && equal(a.Value, b.Value) })
 }
 
+// Node adds a parsed value under a key, on one line if it fits. Its aliases are written out.
+func (d *Document) Node(indent, key string, n *yamltree.Node) {
+	line := indent + Scalar(key) + ":"
+	if flow := flowNode(n); len(line)+1+len(flow) <= MaxWidth || len(n.Items)+len(n.Entries) == 0 {
+		d.Add(line + " " + flow)
+		return
+	}
+	d.Add(line)
+	for _, item := range n.Items {
+		d.Add(indent + "  - " + flowNode(item))
+	}
+	for _, entry := range n.Entries {
+		d.Node(indent+"  ", entry.Key.Text, entry.Value)
+	}
+}
+
 // flowNode writes a node on one line.
 func flowNode(n *yamltree.Node) string {
 	var parts []string
