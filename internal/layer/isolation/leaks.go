@@ -15,7 +15,7 @@ const maxExcerpt = 200
 func (x *test) reportLeak(o *otherUser, requests []*request, r *reply, p *privateValue, m *match) {
 	q := requests[len(requests)-1]
 	o.leaked[q.subject] = true
-	f := leakRule.Newf("The user %s got the owner's %s from %s", o.name, p.name(), q.subject).About(q.toolName())
+	f := leakRule.Newf("The user %s got the owner's %s from %s", o.name, p.name(), q.subject).About(q.toolName)
 	x.Report(o.name+q.subject, suite.Locate(f.With(x.evidence(p, m)...).With(x.leakSteps(o, requests, r, p)...), p.source.Pos()))
 }
 

@@ -86,7 +86,7 @@ func (x *test) attempt(ctx context.Context, o *otherUser, q *request, before ...
 
 // reportUnanswered fails the test if the request is one that could have leaked, or the server has gone.
 func (x *test) reportUnanswered(ctx context.Context, s *session.Session, user string, q *request, r *reply) {
-	f := unprovenRule.Newf("There was no answer to %s from %s, so it was not checked", user, q.subject).About(q.toolName()).With(r.unanswered).With(r.details...)
+	f := unprovenRule.Newf("There was no answer to %s from %s, so it was not checked", user, q.subject).About(q.toolName).With(r.unanswered).With(r.details...)
 	if failure, gone := errors.AsType[*session.Failure](s.Gone(ctx)); gone {
 		x.aborted, f.Stderr = true, failure.Finding.Stderr
 	} else if r.isSignedOut {

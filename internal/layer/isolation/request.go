@@ -20,7 +20,9 @@ type request struct {
 	// subject names what is asked in a finding, such as "the tool get_order".
 	// Requests that differ only in their arguments have the same one.
 	subject string
-	tool    *exercise.Tool
+	// tool and toolName are set for a call of a tool.
+	tool     *exercise.Tool
+	toolName string
 	// list is set for a request that has pages.
 	list *session.List
 
@@ -40,7 +42,7 @@ func (q *request) showsOwnersData() bool {
 }
 
 func toolRequest(t *exercise.Tool, arguments map[string]any) *request {
-	return &request{action: suite.CallTool, target: t.Name(), arguments: arguments, subject: "the tool " + t.Name(), tool: t}
+	return &request{action: suite.CallTool, target: t.Name(), arguments: arguments, subject: "the tool " + t.Name(), tool: t, toolName: t.Name()}
 }
 
 func resourceRequest(uri string) *request {
@@ -68,13 +70,6 @@ func (q *request) key() string {
 }
 
 func (q *request) mayWrite() bool { return q.tool != nil && q.tool.Effect != exercise.Reads }
-
-func (q *request) toolName() string {
-	if q.tool == nil {
-		return ""
-	}
-	return q.target
-}
 
 // message builds the request for any user's session.
 func (x *test) message(q *request) *wire.Request {

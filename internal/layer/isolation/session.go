@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/suite"
+	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 )
 
 // checkSessions sends the owner's session id with each other user's credentials.
@@ -41,9 +43,7 @@ func (x *test) checkSession(ctx context.Context, o *otherUser) {
 		message.Client = client
 		x.markSent(q.sent())
 		x.requests++
-		limited, cancel := session.WithTimeout(ctx, x.Session.Limits.Timeout)
-		r := readReply(x.Session.Conn.Call(limited, message))
-		cancel()
+		r := readReply(x.SendOnce(ctx, message))
 		if p, m := x.leakInReply(q, r); p != nil {
 			f := sessionRule.Newf("The user %s was served as the owner after sending the owner's session id", o.name)
 			f = f.With(fmt.Sprintf("%s returned %s", q.subject, p.name())).With(x.evidence(p, m)...)
@@ -62,4 +62,48 @@ func (x *test) sessionHandle() string {
 		return "to the message endpoint of the owner's stream"
 	}
 	return "the owner's Mcp-Session-Id header"
+}
+
+// maxTasks bounds the tasks of the owner's that others ask for.
+const maxTasks = 10
+
+// checkTasks asks for the owner's tasks as another user, before that user has any of its own.
+func (x *test) checkTasks(ctx context.Context, o *otherUser) {
+	for _, id := range x.tasks[:min(len(x.tasks), maxTasks)] {
+		if o.session == nil || ctx.Err() != nil {
+			return
+		}
+		get := taskRequest("tasks/get", id)
+		requests := []*request{get}
+		if !x.Session.Revision.Modern() {
+			requests = append(requests, taskRequest("tasks/result", id))
+		}
+		for _, q := range requests {
+			r := x.send(ctx, o.session, q)
+			if p, m := x.leakIn(r.body); p != nil {
+				x.reportTask(o, q, append([]string{q.target + " returned " + p.name()}, x.evidence(p, m)...))
+				return
+			}
+			// Each user's ids may count from 1, so the id alone does not show whose task it is.
+			isTask := q == get && jsonvalue.Get(r.body, "response", "createdAt") != nil
+			if isTask && jsonvalue.Equal(r.body["response"], x.send(ctx, x.Session, q).body["response"]) {
+				x.reportTask(o, q, []string{"tasks/get gave the same reply as to the owner"})
+				return
+			}
+		}
+	}
+}
+
+func taskRequest(method, id string) *request {
+	return &request{action: suite.SendRequest, target: method, arguments: map[string]any{"taskId": id}, subject: method}
+}
+
+func (x *test) reportTask(o *otherUser, q *request, evidence []string) {
+	f := sessionRule.Newf("The user %s was served the owner's task after sending its id", o.name).With(evidence...)
+	f = f.With("to reproduce it, capture {taskId: task.id} in the step that starts the task, and add:")
+	params := "taskId: <<taskId>>"
+	if x.Session.Revision.Modern() {
+		params += fmt.Sprintf(", _meta: {%s: {extensions: {%s: {}}}}", session.MetaCapabilities, session.TasksExtension)
+	}
+	x.Report(o.name+q.subject, f.With("  - as: "+yamlwriter.Scalar(o.name), "    request: {method: "+q.target+", params: {"+params+"}}", "    error: true"))
 }

@@ -57,7 +57,11 @@ func Families() []string {
 
 // Rules lists every rule of the layer, family by family, then the scanners'.
 func Rules() []finding.Rule {
-	rules := slices.Concat(pass.Describe(passRules(Options{})), security.Rules(), judge.Rules(), apps.Rules(), skills.Rules())
+	var rules []finding.Rule
+	for _, rule := range passRules(Options{}) {
+		rules = append(rules, rule.Rule)
+	}
+	rules = slices.Concat(rules, security.Rules(), judge.Rules(), apps.Rules(), skills.Rules())
 	slices.SortStableFunc(rules, func(a, b finding.Rule) int {
 		return slices.Index(Families(), a.Family()) - slices.Index(Families(), b.Family())
 	})
@@ -84,11 +88,7 @@ func Run(ctx context.Context, c *catalog.Catalog, o Options) []finding.Finding {
 		}
 	}
 	findings = inRuleOrder(findings)
-	for _, name := range scanner.Names() {
-		if slices.Contains(o.Scanners, name) {
-			findings = append(findings, scanner.Run(ctx, name, scanner.Target{Catalog: c, SourceDir: o.SourceDir, Env: o.Env})...)
-		}
-	}
+	findings = append(findings, scanner.Run(ctx, o.Scanners, scanner.Target{Catalog: c, SourceDir: o.SourceDir, Env: o.Env})...)
 	withholdCredentials(findings, threats)
 	return findings
 }

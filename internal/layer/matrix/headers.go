@@ -33,13 +33,6 @@ func (m *matrix) checkTampering(ctx context.Context) {
 	}
 }
 
-// send makes one request, and follows no input_required result.
-func (m *matrix) send(ctx context.Context, r *wire.Request) (*wire.Reply, error) {
-	ctx, cancel := session.WithTimeout(ctx, m.Session.Limits.Timeout)
-	defer cancel()
-	return m.Session.Conn.Call(ctx, r)
-}
-
 // checkParamHeaders reports whether the call has any Mcp-Param header.
 func (m *matrix) checkParamHeaders(ctx context.Context, c call) bool {
 	if m.Stopped || m.Session.Transport != session.HTTP {
@@ -90,7 +83,7 @@ func (m *matrix) sendHeader(ctx context.Context, c call, name string, value []st
 	}
 	request := m.Request(c.tool, c.Values)
 	request.Header[name] = value
-	reply, err := m.send(ctx, request)
+	reply, err := m.SendOnce(ctx, request)
 	var head *wire.Head
 	var failure *wire.Error
 	var got string

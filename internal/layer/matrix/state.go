@@ -39,7 +39,7 @@ func (m *matrix) checkRequestState(ctx context.Context, c call) {
 	} {
 		// Each gets a state of its own, as one may be good for a single use.
 		request := m.Request(c.tool, c.Values)
-		first, err := m.send(ctx, request)
+		first, err := m.SendOnce(ctx, request)
 		if err != nil {
 			break
 		}
@@ -53,7 +53,7 @@ func (m *matrix) checkRequestState(ctx context.Context, c call) {
 			continue
 		}
 		retry.Params["requestState"] = altered
-		reply, err := m.send(ctx, retry)
+		reply, err := m.SendOnce(ctx, retry)
 		if err != nil || !isSuccess(reply) {
 			continue
 		}

@@ -45,7 +45,7 @@ func (m *matrix) checkEndedTask(ctx context.Context, c call) {
 	id := ran.Task.ID
 	// A task may be deleted at any time after its end.
 	exists := func() bool {
-		reply, err := m.send(ctx, s.TaskRequest("tasks/get", id))
+		reply, err := m.SendOnce(ctx, s.TaskRequest("tasks/get", id))
 		return err == nil && session.IsFinal(jsonvalue.String(reply.Result(), "status"))
 	}
 	if lists {
@@ -56,7 +56,7 @@ func (m *matrix) checkEndedTask(ctx context.Context, c call) {
 		}
 	}
 	if cancels && exists() {
-		reply, err := m.send(ctx, s.TaskRequest("tasks/cancel", id))
+		reply, err := m.SendOnce(ctx, s.TaskRequest("tasks/cancel", id))
 		// The protocol checks report a cancellation that succeeds.
 		if err == nil && reply.Failure() != nil && reply.Failure().Code != wire.CodeInvalidParams {
 			m.Report("cancel", endedTaskRule.Newf("Cancelling an ended task of %s was not refused with -32602", c.tool.Name()).With("received: "+reply.Excerpt()))

@@ -51,15 +51,6 @@ func (p *Pass) ReportServer(field, format string, args ...any) *finding.Finding 
 	return &p.findings[len(p.findings)-1]
 }
 
-// Describe returns the rules without their checks.
-func Describe(rules []Rule) []finding.Rule {
-	described := make([]finding.Rule, len(rules))
-	for i, rule := range rules {
-		described[i] = rule.Rule
-	}
-	return described
-}
-
 // Run applies the rules. Findings come tool by tool in the server's order,
 // then those about the whole server.
 func Run(s *Server, rules []Rule) []finding.Finding {

@@ -76,12 +76,12 @@ func scanWithSnyk(ctx context.Context, j *job) ([]finding.Finding, error) {
 	if j.env.Get("SNYK_TOKEN") == "" {
 		return nil, errors.New("it needs a Snyk account's token in SNYK_TOKEN")
 	}
-	server, err := startListingServer(j.Catalog)
+	url, stop, err := startListingServer(j.Catalog)
 	if err != nil {
 		return nil, err
 	}
-	defer server.close()
-	config, err := json.Marshal(map[string]any{"mcpServers": map[string]any{"server": map[string]string{"type": "sse", "url": server.url}}})
+	defer stop()
+	config, err := json.Marshal(map[string]any{"mcpServers": map[string]any{"server": map[string]string{"type": "sse", "url": url}}})
 	if err != nil {
 		return nil, err
 	}

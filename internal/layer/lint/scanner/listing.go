@@ -17,17 +17,12 @@ import (
 
 const loopback = "127.0.0.1"
 
-// A listingServer is an MCP server that lists a catalog and can do nothing else. It
+// startListingServer starts an MCP server that lists a catalog and can do nothing else. It
 // speaks HTTP+SSE, the one transport by URL that all the scanners know.
-type listingServer struct {
-	url    string
-	server *http.Server
-}
-
-func startListingServer(c *catalog.Catalog) (*listingServer, error) {
+func startListingServer(c *catalog.Catalog) (url string, stop func(), err error) {
 	listener, err := net.Listen("tcp", loopback+":0")
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: cmp.Or(jsonvalue.String(c.Server, "name"), "server"), Version: "0"}, &mcp.ServerOptions{
 		Instructions: c.Instructions,
@@ -52,15 +47,10 @@ func startListingServer(c *catalog.Catalog) (*listingServer, error) {
 	path := "/" + rand.Text() + "/mcp"
 	routes := http.NewServeMux()
 	routes.Handle(path, mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return server }, nil))
-	s := &listingServer{
-		url:    "http://" + listener.Addr().String() + path,
-		server: &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute},
-	}
-	go s.server.Serve(listener) //nolint:errcheck // a scanner that cannot connect says so
-	return s, nil
+	web := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
+	go web.Serve(listener) //nolint:errcheck // a scanner that cannot connect says so
+	return "http://" + listener.Addr().String() + path, func() { web.Close() }, nil
 }
-
-func (s *listingServer) close() { s.server.Close() }
 
 // listing keeps the fields that scanners read, each with the right type: their
 // clients discard a whole list for one mistyped field.

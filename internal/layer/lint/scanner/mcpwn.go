@@ -69,14 +69,14 @@ type mcpwnReport struct {
 func (r *mcpwnReport) isValid() bool { return r.Target != nil && r.Findings != nil }
 
 func scanWithMcpwn(ctx context.Context, j *job) ([]finding.Finding, error) {
-	server, err := startListingServer(j.Catalog)
+	url, stop, err := startListingServer(j.Catalog)
 	if err != nil {
 		return nil, err
 	}
-	defer server.close()
+	defer stop()
 
 	var report mcpwnReport
-	if err := j.run(ctx, &report, "scan", "--sse", server.url, "--checks", strings.Join(mcpwnIDs, ","), "--format", "json"); err != nil {
+	if err := j.run(ctx, &report, "scan", "--sse", url, "--checks", strings.Join(mcpwnIDs, ","), "--format", "json"); err != nil {
 		return nil, err
 	}
 	return report.findings(j.Catalog), report.failure(j.Catalog)

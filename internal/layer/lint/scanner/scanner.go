@@ -95,25 +95,30 @@ func Rules() []finding.Rule {
 	return rules
 }
 
-// Run runs one of the scanners in Names. Whatever keeps it from finishing is a finding.
-func Run(ctx context.Context, name string, target Target) []finding.Finding {
-	i := slices.Index(Names(), name)
-	if i < 0 {
-		return []finding.Finding{failed.Newf("Scanner %s is not one of %s", name, printable.List(Names(), "or"))}
+// Run runs the named scanners, in the order of Names. Whatever keeps one from finishing is a finding.
+func Run(ctx context.Context, names []string, target Target) []finding.Finding {
+	var findings []finding.Finding
+	for _, s := range scanners {
+		if slices.Contains(names, s.name) {
+			findings = append(findings, s.run(ctx, target)...)
+		}
 	}
-	s := scanners[i]
+	return findings
+}
+
+func (s scanner) run(ctx context.Context, target Target) []finding.Finding {
 	path, err := target.Env.LookPath(s.program)
 	if err != nil {
-		return []finding.Finding{skipped.Newf("Scanner %s was not run: %s is not on the PATH", name, s.program).
+		return []finding.Finding{skipped.Newf("Scanner %s was not run: %s is not on the PATH", s.name, s.program).
 			With("install it with: pipx install " + s.program + s.installFlags)}
 	}
 	j := &job{Target: target, path: path, env: s.environment(target.Env)}
-	findings, err := s.run(ctx, j)
+	findings, err := s.runInTempDir(ctx, j)
 	switch {
 	case errors.Is(err, errNoSource):
-		findings = append(findings, skipped.Newf("Scanner %s checked nothing: %v", name, err))
+		findings = append(findings, skipped.Newf("Scanner %s checked nothing: %v", s.name, err))
 	case err != nil:
-		f := failed.Newf("Scanner %s failed: %s", name, evidence(err.Error()))
+		f := failed.Newf("Scanner %s failed: %s", s.name, evidence(err.Error()))
 		for _, line := range j.output {
 			f = f.With(evidence(line))
 		}
@@ -122,7 +127,7 @@ func Run(ctx context.Context, name string, target Target) []finding.Finding {
 	return findings
 }
 
-func (s scanner) run(ctx context.Context, j *job) (findings []finding.Finding, err error) {
+func (s scanner) runInTempDir(ctx context.Context, j *job) (findings []finding.Finding, err error) {
 	j.dir, err = os.MkdirTemp("", "mcpspec-scan-")
 	if err != nil {
 		return nil, err

@@ -117,7 +117,7 @@ func TestReports(t *testing.T) {
 		{"mcp-scan", `{"scan_path_responses":[]}`, []string{broke}},
 		{"mcp-scan", `{"mcp.json":{"issues":[]}}`, []string{broke}},
 	} {
-		findings := Run(t.Context(), c.scanner, faked(t, printing(c.report)))
+		findings := Run(t.Context(), []string{c.scanner}, faked(t, printing(c.report)))
 		if got := outline(findings); !slices.Equal(got, c.want) {
 			t.Errorf("%s: %s\ngives %q\nwant  %q", c.scanner, c.report, got, c.want)
 		}
@@ -134,7 +134,7 @@ func TestReports(t *testing.T) {
 
 func TestNotInstalledIsANote(t *testing.T) {
 	for _, name := range Names() {
-		got := outline(Run(t.Context(), name, Target{Env: environ.Env{"PATH": t.TempDir()}}))
+		got := outline(Run(t.Context(), []string{name}, Target{Env: environ.Env{"PATH": t.TempDir()}}))
 		if !slices.Equal(got, []string{"note scanner.skipped"}) {
 			t.Errorf("%s gives %q", name, got)
 		}
@@ -144,7 +144,7 @@ func TestNotInstalledIsANote(t *testing.T) {
 // said runs a scanner that fails, and returns all that its finding says.
 func said(ctx context.Context, t *testing.T, name string, target Target) string {
 	t.Helper()
-	findings := Run(ctx, name, target)
+	findings := Run(ctx, []string{name}, target)
 	if len(findings) != 1 || findings[0].ID != failed.ID {
 		t.Fatalf("got %+v, want one failure", findings)
 	}
@@ -190,12 +190,12 @@ func TestSnykNeedsAToken(t *testing.T) {
 }
 
 func TestTheStandInOnlyLists(t *testing.T) {
-	server, err := startListingServer(linttest.Catalog(t, `[{"name":"run","description":"Runs."},{"name":"odd","description":7}]`))
+	url, stop, err := startListingServer(linttest.Catalog(t, `[{"name":"run","description":"Runs."},{"name":"odd","description":7}]`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer server.close()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.SSEClientTransport{Endpoint: server.url}, nil)
+	defer stop()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.SSEClientTransport{Endpoint: url}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -82,6 +82,14 @@ func (r *Run) Request(t *Tool, values map[string]any) *wire.Request {
 	return r.Session.ToolCall(t.Item, r.ExpandTmpdir(values))
 }
 
+// SendOnce makes one request within the timeout. It bypasses the session, so it
+// follows no input_required result, reports nothing and restarts nothing.
+func (r *Run) SendOnce(ctx context.Context, request *wire.Request) (*wire.Reply, error) {
+	ctx, cancel := session.WithTimeout(ctx, r.Session.Limits.Timeout)
+	defer cancel()
+	return r.Session.Conn.Call(ctx, request)
+}
+
 // CheckAlive returns nil if the server still answers. Otherwise it restarts the
 // server and returns how it failed.
 func (r *Run) CheckAlive(ctx context.Context) *Outcome {
