@@ -95,13 +95,21 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		a.runCommand(), a.checkCommand(), a.initCommand(), a.inspectCommand(), a.callCommand(), a.validateCommand(),
-		a.rulesCommand(), a.packsCommand(), a.schemaCommand(), a.diffCommand(), a.mergeCommand(),
-		a.recordCommand(), a.mockCommand(), a.loginCommand(), a.logoutCommand(), a.monitorCommand(), a.serveCommand(),
-		a.uiCommand(), a.versionCommand(),
-	)
+	addGroup(root, "Try a server", a.inspectCommand(), a.checkCommand(), a.callCommand(), a.loginCommand(), a.logoutCommand())
+	addGroup(root, "Write tests", a.initCommand(), a.uiCommand(), a.recordCommand(), a.serveCommand(), a.packsCommand(), a.schemaCommand())
+	addGroup(root, "Run tests", a.runCommand(), a.validateCommand(), a.mergeCommand(), a.monitorCommand(), a.rulesCommand())
+	addGroup(root, "Depend on a server", a.diffCommand(), a.mockCommand())
+	root.AddCommand(a.versionCommand())
 	return root
+}
+
+// addGroup adds commands that the help lists under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {

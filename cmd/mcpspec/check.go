@@ -20,7 +20,7 @@ func (a *app) checkCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "check " + targetUsage,
-		Short: "Check any server's conformance and declarations, with no spec",
+		Short: "Check any server's conformance and declarations, with no suite",
 		Long: `Check that a server follows the protocol on each revision that it offers, and
 lint what it declares. No advertised tool is called.`,
 		Example: `  mcpspec check -- npx -y @modelcontextprotocol/server-memory
