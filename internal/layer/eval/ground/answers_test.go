@@ -59,7 +59,7 @@ func checkFile(t *testing.T, file string) tally {
 // docs/evals.md has these figures.
 func TestLabelledAnswers(t *testing.T) {
 	for file, want := range map[string]tally{
-		"answers.txt":  {658, 21, 343, 259},
+		"answers.txt":  {699, 22, 360, 275},
 		"held_out.txt": {40, 3, 15, 14},
 	} {
 		t.Run(file, func(t *testing.T) {

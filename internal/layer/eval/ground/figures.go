@@ -159,7 +159,7 @@ func (f figure) matches(value float64) bool {
 	return math.Abs(value-f.value) <= precision/2+1e-9
 }
 
-// isQuoted reports whether the figure was told, perhaps rounded, in cents or within an id.
+// isQuoted reports whether the figure was told, perhaps rounded, in cents or within an id, as 39 is in INV-0039.
 func (c *figureChecker) isQuoted(f figure) bool {
 	const minDigits = 3
 	isTold := func(n float64) bool {
@@ -169,6 +169,7 @@ func (c *figureChecker) isQuoted(f figure) bool {
 	return slices.ContainsFunc(c.numbers, isTold) ||
 		strings.Contains(f.text, ".") && (strings.Contains(c.told.String(), f.text+".") || containsWhole(c.told.String(), f.text) || strings.Contains(c.told.String(), "v"+f.text)) ||
 		len(bare) >= minDigits && containsWhole(c.told.String(), f.text) ||
+		f.value >= minDerived && strings.Contains(c.told.String(), "0"+f.text) && c.endsInOwnNoun(f.before) && containsWhole(zeroPadding().ReplaceAllString(c.told.String(), "$1"), f.text) ||
 		(len(bare) >= minPart || withinName().MatchString(f.before)) && strings.Contains(c.told.String(), bare) ||
 		len(grouped) > 2*minDigits && strings.Contains(c.squeezed, grouped) || len(bare) > 2*minDigits && strings.Contains(c.squeezed, bare) ||
 		f.value >= minDerived && containsWhole(c.background.String(), f.text)
@@ -237,7 +238,9 @@ func (c *figureChecker) isDerived(f figure) bool {
 	}
 	if f.value >= minDerived && slices.Contains(c.operands, f.value+1) ||
 		anyPair(c.operands, periods, func(a, b float64) bool {
-			return f.value >= minDerived && matches(a*b) || f.precision < 1 && (matches(a*b) || matches(a/b))
+			// 135 minutes are 2 hours and 15 minutes.
+			isRemainder := a > b && slices.Contains(c.worked, math.Floor(a/b)) && matches(math.Mod(a, b)) && measure().MatchString(f.after)
+			return isRemainder || f.value >= minDerived && matches(a*b) || f.precision < 1 && (matches(a*b) || matches(a/b))
 		}) {
 		return true
 	}

@@ -95,18 +95,6 @@ func parseWords(text string) float64 {
 	return total + group
 }
 
-// readings are the values that a figure may have: 1,234 is one number or two.
-func (f figure) readings() []float64 {
-	values := []float64{f.value}
-	if strings.ContainsAny(f.text, ", ") && digits().MatchString(f.text) {
-		for _, part := range strings.FieldsFunc(f.text, func(r rune) bool { return r == ',' || r == ' ' }) {
-			value, _ := parseDigits(part)
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
 // withoutIDs blanks the ids, dates and times of a text, whose digits are not numbers.
 func withoutIDs(text string) string {
 	return token().ReplaceAllStringFunc(withoutDates(text), func(t string) string {
@@ -117,10 +105,16 @@ func withoutIDs(text string) string {
 	})
 }
 
-func numbersOf(text string) []float64 {
-	var numbers []float64
+// numbersOf gives each value that a text's figures may have: 1,234 is one number or two.
+func numbersOf(text string) (numbers []float64) {
 	for _, f := range numbersIn(withoutIDs(text)) {
-		numbers = append(numbers, f.readings()...)
+		numbers = append(numbers, f.value)
+		if strings.ContainsAny(f.text, ", ") && digits().MatchString(f.text) {
+			for part := range strings.FieldsSeq(strings.ReplaceAll(f.text, ",", " ")) {
+				value, _ := parseDigits(part)
+				numbers = append(numbers, value)
+			}
+		}
 	}
 	return numbers
 }
