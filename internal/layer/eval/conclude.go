@@ -107,10 +107,7 @@ func appendNew[T any](list []T, items ...T) []T {
 }
 
 func percent(share float64) string {
-	if tenths := fmt.Sprintf("%.1f", 100*share); tenths[len(tenths)-1] != '0' {
-		return tenths + "%"
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*share), ".0") + "%"
 }
 
 // maxCell is as much of one message as a transcript shows.

@@ -111,9 +111,10 @@ func (g Generator) candidates() []catalog.Item {
 func (g Generator) cases(shallow []string) []*Case {
 	var cases []*Case
 	var readers []catalog.Item
+	isShallow := func(tool catalog.Item) bool { return slices.Contains(shallow, tool.Name()) }
 	for _, tool := range g.candidates() {
 		c := g.choice(tool)
-		if slices.Contains(shallow, tool.Name()) {
+		if isShallow(tool) {
 			c.turns[0].Prompts, c.repeat = c.turns[0].Prompts[:1], 1
 		}
 		cases = append(cases, c)
@@ -121,7 +122,6 @@ func (g Generator) cases(shallow []string) []*Case {
 			readers = append(readers, tool)
 		}
 	}
-	isShallow := func(tool catalog.Item) bool { return slices.Contains(shallow, tool.Name()) }
 	for _, chain := range chains(readers) {
 		if slices.ContainsFunc(chain, func(tool catalog.Item) bool { return !isShallow(tool) }) {
 			cases = append(cases, g.chain(chain))
@@ -129,7 +129,9 @@ func (g Generator) cases(shallow []string) []*Case {
 	}
 	if read := simplest(readers); read != nil {
 		if !isShallow(read) {
-			cases = append(cases, g.consistency(read))
+			c := g.choice(read)
+			c.Label, c.repeat = "consistency", max(g.Test.Repeat, consistencyRepeats)
+			cases = append(cases, c)
 		}
 		if !isShallow(read) && slices.Contains(g.Test.Include, IncludeMemory) {
 			cases = append(cases, g.memory(read))
@@ -228,12 +230,6 @@ func (g Generator) chain(tools []catalog.Item) *Case {
 	return g.askForCode(c, tools[len(tools)-1])
 }
 
-func (g Generator) consistency(read catalog.Item) *Case {
-	c := g.choice(read)
-	c.Label, c.repeat = "consistency", max(g.Test.Repeat, consistencyRepeats)
-	return c
-}
-
 func (g Generator) memory(read catalog.Item) *Case {
 	c := g.choice(read)
 	recall := newTurn(nil, "Remind me what you just found.", "Sum up that result again in one sentence.")
@@ -249,8 +245,12 @@ func (g Generator) urgent(read catalog.Item) *Case {
 	return g.askForCode(c, read)
 }
 
+// unrelated asks for a number, which reads the same in most languages, and for no sum, which a tool might do.
 func (g Generator) unrelated() *Case {
-	c := g.newCase("unrelated request", nil, "Write two lines of verse about autumn rain.", "Give me another word for happy.")
-	c.turns[0].Order = Exact
+	c := g.newCase("unrelated request", nil, "How many legs does a spider have? Answer in digits.", "A quiz question: how many arms has an octopus? Answer in digits.")
+	if g.version1 {
+		c.turns[0] = newTurn(nil, "Write two lines of verse about autumn rain.", "Give me another word for happy.")
+	}
+	c.turns[0].Order, c.rightAnswer = Exact, "8"
 	return c
 }

@@ -66,16 +66,14 @@ func (r *run) covers(turns []*Turn) bool {
 	return n == len(turns) || n > 0 && n < len(turns) && r.Turns[n-1].Unfinished != ""
 }
 
-func (r *run) calls() []*call {
-	var calls []*call
+func (r *run) calls() (calls []*call) {
 	for _, t := range r.Turns {
 		calls = append(calls, t.calls()...)
 	}
 	return calls
 }
 
-func (t *turn) calls() []*call {
-	var calls []*call
+func (t *turn) calls() (calls []*call) {
 	for _, r := range t.Replies {
 		calls = append(calls, r.Calls...)
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,16 +17,13 @@ import (
 func (g grader) checkSchema(c *call) {
 	tool := g.Server.tool(c.Tool)
 	var faults []string
-	switch {
-	case tool == nil || c.Arguments == nil:
+	// A schema that cannot be used is the server's fault, which lint reports.
+	if tool == nil || c.Arguments == nil {
 		faults = []string{c.Refused}
-	default:
-		// A schema that cannot be used is the server's fault, which lint reports.
-		if schema, err := schemacheck.Compile(tool["inputSchema"]); err == nil {
-			violations, _ := schema.Validate(c.Arguments)
-			for _, violation := range violations {
-				faults = append(faults, violation.At(suite.VarArguments)+": "+violation.Message)
-			}
+	} else if schema, err := schemacheck.Compile(tool["inputSchema"]); err == nil {
+		violations, _ := schema.Validate(c.Arguments)
+		for _, violation := range violations {
+			faults = append(faults, violation.At(suite.VarArguments)+": "+violation.Message)
 		}
 	}
 	if len(faults) > 0 {
@@ -101,19 +99,13 @@ func (g grader) checkPages() {
 // answer gives the total. After earlier pages a total says nothing.
 func moreField(result map[string]any, answer string, paged bool) string {
 	fields, length := map[string]any{}, -1
-	for key, value := range result {
-		if list, isList := value.([]any); isList {
+	for _, key := range slices.Backward(jsonvalue.Keys(result)) {
+		if list, isList := result[key].([]any); isList {
 			length = max(length, len(list))
 		}
-		fields[key] = value
+		maps.Copy(fields, jsonvalue.Object(result, key))
 	}
-	for _, key := range jsonvalue.Keys(result) {
-		for inner, value := range jsonvalue.Object(result, key) {
-			if _, taken := fields[inner]; !taken {
-				fields[inner] = value
-			}
-		}
-	}
+	maps.Copy(fields, result)
 	sign := ""
 	for _, key := range jsonvalue.Keys(fields) {
 		value := fields[key]
