@@ -129,6 +129,13 @@ func TestCancelAfter(t *testing.T) {
 	})
 }
 
+func TestATimeoutAfterACancelAsksForNoResult(t *testing.T) {
+	t.Parallel()
+	l := suitetest.New(t, suitetest.JSON, taskServer(faulty.Rule{Method: "tasks/get", From: 3, Silent: true}))
+	results := l.Expect("tests: [{name: a, timeout: 6s, cancelAfter: 1ms, task: true, tool: export, arguments: {ms: 600000}}]", "failed server.timeout")
+	l.Says(results[0], "was sent tasks/cancel, and a reply was still due")
+}
+
 func TestCancelAfterSeesProgressGoOn(t *testing.T) {
 	t.Parallel()
 	l := suitetest.New(t, suitetest.Stream, faulty.Script{Revisions: suitetest.OnlyLegacy, Hook: func(x *faulty.Exchange, next func()) {

@@ -53,7 +53,7 @@ const (
 	taskSuite    = taskDefaults + "tests: [{name: t, tool: get_report}]"
 	matrixSuite  = taskDefaults + "tests: [{name: t, matrix: true}]"
 	pollSuite    = "tests: [{name: t, steps: [{tool: get_report, capture: {id: task.id}}, {request: {method: tasks/get, params: {taskId: <<id>>}}}]}]"
-	cancelSuite  = "tests: [{name: t, tool: get_report, arguments: {ms: 600000}, task: true, cancelAfter: 10ms, timeout: 6s}]"
+	cancelSuite  = "tests: [{name: t, tool: get_report, arguments: {ms: 600000}, task: true, cancelAfter: 10ms}]"
 )
 
 type taskFault struct {

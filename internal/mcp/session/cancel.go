@@ -146,6 +146,7 @@ func (f *taskPoller) cancel(ctx context.Context) error {
 	if !f.canCancel() {
 		return &Failure{Finding: cancelRule.Newf("%s cannot be cancelled, as the server does not declare tasks.cancel", f.name())}
 	}
+	f.cancelSent = true
 	reply, err := f.send(ctx, "tasks/cancel")
 	if err != nil {
 		return err

@@ -32,6 +32,8 @@ type taskPoller struct {
 	last     *wire.Reply
 	interval time.Duration
 	polled   bool
+	// cancelSent is set once the step has asked the server to cancel the task.
+	cancelSent bool
 	// changed is told when a notification says that the task has stopped working.
 	changed chan struct{}
 	// answered holds the keys of the input requests that have had their answer.
@@ -262,7 +264,11 @@ func (f *taskPoller) abandon(ctx context.Context, cause error) error {
 	if !timedOut {
 		return s.callFailure(ctx, "tools/call", context.Cause(ctx))
 	}
-	return s.withStderr(&Failure{Finding: TimeoutRule.Newf("%s gave no result within %s", f.name(), time.Duration(limit)).With("last seen: " + f.last.Excerpt()), Cause: limit})
+	late := TimeoutRule.Newf("%s gave no result within %s", f.name(), time.Duration(limit))
+	if f.cancelSent {
+		late = TimeoutRule.Newf("%s was sent tasks/cancel, and a reply was still due when the step's %s ran out", f.name(), time.Duration(limit))
+	}
+	return s.withStderr(&Failure{Finding: late.With("last seen: " + f.last.Excerpt()), Cause: limit})
 }
 
 func (f *taskPoller) canCancel() bool {
