@@ -69,6 +69,7 @@ var limits = map[string]string{
 	"Sessions of `mock`":    "internal/app/mock/mock:maxSessions",
 	"Time that a session":   "internal/mcp/wire/sessions:SessionIdleTime",
 	"Messages that wait":    "internal/mcp/wire/sessions:maxBacklog",
+	"Clients without a":     "internal/app/mock/position:maxPositions",
 	"Tasks that one":        "internal/app/mock/tasks:maxTasks",
 	"Entries of a folder":   "internal/app/watch/scan:maxEntries",
 }

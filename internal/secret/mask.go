@@ -171,7 +171,7 @@ func (r *replacer) replace(text string) string {
 		for at := 0; strings.Contains(text[at:], value); {
 			start := at + strings.Index(text[at:], value)
 			at = start + len(value)
-			if isCredentialPlace(text[:start], text[at:]) {
+			if IsCredentialPlace(text[:start], text[at:]) {
 				out.WriteString(text[done:start] + mask)
 				done = at
 			}
@@ -187,9 +187,9 @@ var (
 	wordGoesOn  = lazy.Regexp(`^[.:/@-]{0,3}\w`)
 )
 
-// isCredentialPlace reports whether what stands between two texts is a URL's
+// IsCredentialPlace reports whether what stands between two texts is a URL's
 // password, or the value of a credential's name.
-func isCredentialPlace(before, after string) bool {
+func IsCredentialPlace(before, after string) bool {
 	const margin = 80
 	before = before[max(0, len(before)-margin):]
 	if strings.HasPrefix(after, "@") && userBefore().MatchString(before) {

@@ -103,7 +103,7 @@ func (m *Masker) Equivalents(key, stored string) []string {
 	var examples []string
 	for _, at := range placeholder().FindAllStringIndex(stored, -1) {
 		mask := stored[at[0]:at[1]]
-		if (isCredentialPlace(stored[:at[0]], stored[at[1]:]) || mask == stored && kindOf(key) == alwaysSecret) && !slices.Contains(examples, mask) {
+		if (IsCredentialPlace(stored[:at[0]], stored[at[1]:]) || mask == stored && kindOf(key) == alwaysSecret) && !slices.Contains(examples, mask) {
 			examples = append(examples, mask)
 			for _, sample := range samplePasswords {
 				texts = append(texts, strings.ReplaceAll(stored, mask, sample))

@@ -10,16 +10,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
-var lists = []session.List{session.Tools, session.Prompts, session.Resources, session.ResourceTemplates}
-
-// listOf returns the list that a method asks for, if it asks for one.
-func listOf(method string) (session.List, bool) {
-	if i := slices.IndexFunc(lists, func(list session.List) bool { return list.Method == method }); i >= 0 {
-		return lists[i], true
-	}
-	return session.List{}, false
-}
-
 // adaptResult gives a result the form of the client's revision.
 func (r *request) adaptResult(method string, result map[string]any) map[string]any {
 	_, isList := listOf(method)

@@ -1,6 +1,7 @@
 package mock
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -13,7 +14,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/text/printable"
-	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
 // recordings are a cassette's calls by method.
@@ -23,7 +23,7 @@ type recordings map[string]*choices
 func (m *Mock) loadCassette(file *cassette.Cassette) bool {
 	var calls []*call
 	for i, conversation := range file.Conversations {
-		calls = append(calls, readCalls(i, conversation)...)
+		calls = append(calls, markEnds(readCalls(i, conversation))...)
 	}
 	if len(calls) == 0 {
 		return false
@@ -34,25 +34,27 @@ func (m *Mock) loadCassette(file *cassette.Cassette) bool {
 	var lastResorts []*call
 	for _, c := range calls {
 		m.declareFor(c)
-		if c.isLastResort() {
+		switch _, isList := listOf(c.method); {
+		case isList && c.last().unanswered: // addMissingPages does better.
+		case c.isLastResort():
 			lastResorts = append(lastResorts, c)
-		} else {
+		default:
 			recorded.add(c)
 		}
 	}
 	for _, c := range lastResorts {
 		recorded.addLastResort(c)
 	}
-	for _, list := range lists {
-		if m.capabilities[list.Capability] != nil && recorded[list.Method] == nil {
-			recorded.add(&call{method: list.Method, params: map[string]any{}, turns: []*turn{succeeded(map[string]any{list.Key: recorded.used(list)})}})
-		}
-	}
 	// A capability with nothing behind it is left out, so that clients do not ask.
 	for _, name := range []string{"tools", "prompts", "resources", "completions"} {
 		if !slices.ContainsFunc(calls, func(c *call) bool { return capabilityOf(c.method) == name && !c.lacksMethod() }) {
 			delete(m.capabilities, name)
 			maps.DeleteFunc(recorded, func(method string, _ *choices) bool { return capabilityOf(method) == name })
+		}
+	}
+	for _, list := range lists {
+		if m.capabilities[list.Capability] != nil {
+			recorded.addMissingPages(list, calls)
 		}
 	}
 	return true
@@ -125,11 +127,7 @@ func (c *call) isLastResort() bool {
 }
 
 func (all recordings) addLastResort(c *call) {
-	var retried *recording
-	if known := all[c.method]; known != nil {
-		retried = known.find(c.params)
-	}
-	if retried == nil {
+	if retried := all[c.method].find(c.params); retried == nil {
 		all.add(c)
 	} else if c.last().failure.Code == wire.CodeMissingCapability {
 		retried.refusal = c.last()
@@ -143,7 +141,8 @@ func (all recordings) add(c *call) {
 	first := all[c.method].add(c.params)
 	recorded, path := first, c.method
 	for i, t := range c.turns {
-		recorded.add(c, t)
+		recorded.add(c, t, c.isFirst && i == 0)
+		t.outdated = all.outdatedBy(c, t)
 		if len(t.questions) == 0 {
 			return
 		}
@@ -177,31 +176,6 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// used stands in for a list that was not recorded: it has the items that were used with success.
-func (all recordings) used(list session.List) []any {
-	method, key := "", "name"
-	switch list {
-	case session.Tools:
-		method = "tools/call"
-	case session.Prompts:
-		method = "prompts/get"
-	case session.Resources:
-		method, key = "resources/read", "uri"
-	}
-	items, seen := []any{}, map[string]bool{}
-	if all[method] == nil {
-		return items
-	}
-	for _, r := range all[method].all {
-		name, t := jsonvalue.String(r.params, key), r.tracks[0].turns[0]
-		if !seen[name] && !t.isError() {
-			seen[name] = true
-			items = append(items, complete(list, map[string]any{key: name}))
-		}
-	}
-	return items
-}
-
 func (all recordings) answer(r *request) *turn {
 	known := all[r.method]
 	if known == nil {
@@ -209,7 +183,7 @@ func (all recordings) answer(r *request) *turn {
 		if name := capabilityOf(r.method); r.client.capabilities[name] != nil && slices.Contains(itemMethods, r.method) {
 			code = notFoundCode(r.method)
 		}
-		return failed(code, "%s was not recorded%s", subject(r), suggest.HintOrList(r.method, all.requestMethods()))
+		return failed(code, "%s was not recorded, nor any other of its method. The mock can answer: %s", subject(r), cmp.Or(strings.Join(all.requestMethods(), ", "), "only the handshake"))
 	}
 	params := significant(r.params)
 	recorded := known.find(params)
@@ -221,7 +195,7 @@ func (all recordings) answer(r *request) *turn {
 	}
 	state := r.params["requestState"]
 	if state == nil {
-		return r.client.position.take(recorded, r)
+		return r.position().take(recorded, r)
 	}
 	asked := recorded.rounds[jsonvalue.String(state)]
 	if asked == nil {
@@ -251,7 +225,7 @@ func notFoundCode(method string) int {
 }
 
 func subject(r *request) string {
-	if name, ok := wire.NameOf(r.method, r.params); ok {
+	if name, ok := wire.NameOf(r.method, r.params); ok && name != "" {
 		return "This " + r.method + " of " + printable.Clip(name, 200)
 	}
 	return "This " + printable.Clip(r.method, 200)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
@@ -15,13 +16,14 @@ import (
 // A client is the mock's side of one session.
 type client struct {
 	*Mock
-	peer     *wire.Peer
-	position position
-	tasks    taskTable
+	peer  *wire.Peer
+	tasks taskTable
 
 	mu sync.Mutex
 	// settings are those of the legacy handshake. A modern request has its own.
-	settings   settings
+	settings settings
+	// positions are by clientKey.
+	positions  map[string]*position
 	subscribed map[string]bool
 	listeners  map[*request]bool
 	// cancels ends the requests that wait, and asked passes on the answers to
@@ -54,7 +56,8 @@ type request struct {
 func (m *Mock) open(peer *wire.Peer) (wire.Service, error) {
 	return &client{
 		Mock: m, peer: peer, settings: settings{revision: revision.LastLegacy, logLevel: logLevels[0]},
-		subscribed: map[string]bool{}, listeners: map[*request]bool{}, cancels: map[string]func(){}, asked: map[string]chan *wire.Message{},
+		positions: map[string]*position{}, subscribed: map[string]bool{}, listeners: map[*request]bool{},
+		cancels: map[string]func(){}, asked: map[string]chan *wire.Message{},
 	}, nil
 }
 
@@ -142,7 +145,7 @@ func (r *request) notified() {
 		if cancel != nil {
 			cancel()
 		}
-	} else if !c.peer.Stateless {
+	} else if !c.peer.Stateless && strings.HasPrefix(r.method, "notifications/") {
 		r.send(c.answer(r).after, c.peer.Send)
 	}
 }

@@ -1,10 +1,10 @@
 package mock
 
 import (
+	"cmp"
 	"errors"
 	"hash/fnv"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"sync"
 
@@ -146,31 +146,27 @@ func (g *generator) output(t *tool, given map[string]any) (any, error) {
 	var first string
 	for attempt := range maxAttempts {
 		value := arguments.Plausible(t.Object("outputSchema"), random, attempt > 0)
-		candidates := []any{value}
-		if echoed, ok := echo(value, given); ok {
-			candidates = slices.Insert(candidates, 0, any(echoed))
+		problems, err := violations(t.output, "result", value)
+		if problems == "" {
+			return t.echo(value, given), err
 		}
-		for _, candidate := range candidates {
-			problems, err := violations(t.output, "result", candidate)
-			if problems == "" {
-				return candidate, err
-			}
-			if attempt == 0 {
-				first = problems
-			}
-		}
+		first = cmp.Or(first, problems)
 	}
 	return nil, errors.New(first)
 }
 
-// echo gives a result's fields the values of the arguments of the same name, so
-// that the order that comes back is the one that was asked for.
-func echo(value any, given map[string]any) (echoed map[string]any, ok bool) {
-	echoed = jsonvalue.Object(value)
-	for name, argument := range given {
-		if field, has := echoed[name]; has && jsonvalue.Type(field) == jsonvalue.Type(argument) {
-			echoed, ok = with(echoed, name, argument), true
+// echo gives a result's fields the values of the arguments of the same name,
+// where they fit, so that the order that comes back is the one that was asked for.
+func (t *tool) echo(value any, given map[string]any) any {
+	for _, name := range jsonvalue.Keys(given) {
+		object := jsonvalue.Object(value)
+		if field, has := object[name]; !has || given[name] == nil || jsonvalue.Type(field) != jsonvalue.Type(given[name]) {
+			continue
+		}
+		echoed := with(object, name, given[name])
+		if problems, err := violations(t.output, "result", echoed); problems == "" && err == nil {
+			value = echoed
 		}
 	}
-	return echoed, ok
+	return value
 }

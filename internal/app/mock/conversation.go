@@ -27,6 +27,8 @@ type call struct {
 	state any
 	// asked has the keys of the questions that a task has put.
 	asked []string
+	// isFirst and isLast mark the ends of the conversation.
+	isFirst, isLast bool
 }
 
 func (c *call) last() *turn { return c.turns[len(c.turns)-1] }
@@ -85,6 +87,19 @@ func readCalls(index int, conversation *cassette.Conversation) []*call {
 			c.end(e.Response)
 		}
 		c.afterwards(e.After)
+	}
+	return calls
+}
+
+// markEnds marks a conversation's first and last use of the server. Any client
+// may list or shake hands at any time, so those do not count.
+func markEnds(calls []*call) []*call {
+	uses := slices.DeleteFunc(slices.Clone(calls), func(c *call) bool {
+		_, isList := listOf(c.method)
+		return isList || capabilityOf(c.method) == "" || c.isLastResort()
+	})
+	if len(uses) > 0 {
+		uses[0].isFirst, uses[len(uses)-1].isLast = true, true
 	}
 	return calls
 }

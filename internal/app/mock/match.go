@@ -39,6 +39,8 @@ type track struct {
 	// client is the one that had the conversation.
 	client settings
 	turns  []*turn
+	// begins is set if the conversation begins with its first turn, and ends if it ends with its last.
+	begins, ends bool
 }
 
 // significant is the part of a request's params that must be as recorded.
@@ -69,16 +71,19 @@ func (c *choices) add(params map[string]any) *recording {
 	return c.byKey[key]
 }
 
-func (r *recording) add(c *call, t *turn) {
+func (r *recording) add(c *call, t *turn, begins bool) {
 	if n := len(r.tracks); n == 0 || r.tracks[n-1].conversation != c.conversation {
-		r.tracks = append(r.tracks, &track{conversation: c.conversation, client: c.client})
+		r.tracks = append(r.tracks, &track{conversation: c.conversation, client: c.client, begins: begins})
 	}
 	last := r.tracks[len(r.tracks)-1]
-	last.turns = append(last.turns, t)
+	last.turns, last.ends = append(last.turns, t), last.ends || c.isLast
 }
 
-// find returns the recording that params match, or nil.
+// find returns the recording that params match, or nil. c may be nil.
 func (c *choices) find(params map[string]any) *recording {
+	if c == nil {
+		return nil
+	}
 	if exact := c.byKey[jsonvalue.Fingerprint(params)]; exact != nil {
 		return exact
 	}
@@ -184,7 +189,7 @@ func differences(path string, recorded, got any) (found []difference) {
 		}
 		return found
 	case string:
-		if fitsMasked(recorded, got) {
+		if fitsMasked(path, recorded, got) {
 			return nil
 		}
 	default:
@@ -193,23 +198,4 @@ func differences(path string, recorded, got any) (found []difference) {
 		}
 	}
 	return []difference{{path, recorded, got}}
-}
-
-// fitsMasked reports whether a value is the recorded text, with anything where that is masked.
-func fitsMasked(recorded string, got any) bool {
-	text, isText := got.(string)
-	if !isText {
-		return recorded == secret.Masked && isID(got)
-	}
-	parts := strings.Split(recorded, secret.Masked)
-	if len(parts) == 1 {
-		return text == recorded
-	}
-	rest, ok := strings.CutPrefix(text, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, part)
-		}
-	}
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
 }

@@ -61,6 +61,8 @@ type turn struct {
 	unanswered bool
 	// task is set on the first turn of a call that was recorded as a task.
 	task *recordedTask
+	// outdated counts, for each page of a list that the turn changes, its answers from before.
+	outdated map[*recording]int
 }
 
 // isError reports whether the turn ends with an error at once.

@@ -61,9 +61,11 @@ func write(t *testing.T, name, text string) string {
 	return path
 }
 
-func TestSuitesPassWithNoWarning(t *testing.T) {
+func TestSuitesPass(t *testing.T) {
 	conformance := write(t, "conformance.mcp.yaml", "server: {url: <<env.URL>>}\ntests: [{name: speaks the protocol, conformance: true}]")
-	for _, pair := range [][2]string{{notes, "testdata/notes.mcp.yaml"}, {notes, conformance}, {shop, "testdata/shop.mcp.yaml"}, {shop, conformance}} {
+	onePage := cassetteOf(t, onePageOfTools, recorded("a", "tools/call", `"name":"b"`, `"content":[]`))
+	noList := cassetteOf(t, recorded("a", "prompts/get", `"name":"p","arguments":{"who":"ann"}`, `"messages":[{"role":"user","content":{"type":"text","text":"Hi"}}]`))
+	for _, pair := range [][2]string{{onePage, conformance}, {noList, conformance}, {notes, "testdata/notes.mcp.yaml"}, {notes, conformance}, {shop, "testdata/shop.mcp.yaml"}, {shop, conformance}} {
 		file, suite := pair[0], pair[1]
 		t.Run(filepath.Base(file)+"/"+filepath.Base(suite), func(t *testing.T) {
 			t.Parallel()
@@ -77,6 +79,10 @@ func TestSuitesPassWithNoWarning(t *testing.T) {
 			}
 			for _, test := range report.Suites[0].Tests {
 				findings := slices.DeleteFunc(test.Findings, func(f engine.Finding) bool { return f.Severity == engine.Note })
+				// That cassette lists a resource which was never read.
+				if file == notes && len(findings) == 1 && findings[0].ID == "protocol.listed-resource" {
+					findings = nil
+				}
 				if test.Status != engine.Passed || len(findings) > 0 {
 					t.Errorf("%s [%s] %s: %+v", test.Name, test.Variant, test.Status, findings)
 				}
@@ -103,15 +109,27 @@ func toolCall(name, arguments string) string {
 	return line("tools/call", fmt.Sprintf(`"name":%q,"arguments":{%s}`, name, arguments))
 }
 
+func entry(from, message string) string {
+	return fmt.Sprintf(`{"conversation":"a","from":%q,"message":%s}`, from, message)
+}
+
+// recorded is a request and its result, as entries of a conversation.
+func recorded(conversation, method, params, result string) string {
+	both := entry("client", line(method, params)) + "," + entry("server", `{"id":"r","result":{`+result+`}}`)
+	return strings.ReplaceAll(both, `"conversation":"a"`, `"conversation":"`+conversation+`"`)
+}
+
+func cassetteOf(t *testing.T, entries ...string) string {
+	t.Helper()
+	return write(t, "c.json", `{"version":1,"messages":[`+strings.Join(entries, ",")+`]}`)
+}
+
+var onePageOfTools = recorded("a", "tools/list", "", `"tools":[{"name":"a","inputSchema":{"type":"object"}}],"nextCursor":"p2"`)
+
 func TestStdio(t *testing.T) {
 	const modern = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{"elicitation":{}}}`
 	addMilk := `"name":"add","arguments":{"rank":15e-1,"text":"milk"}`
-	entry := func(from, message string) string {
-		return fmt.Sprintf(`{"conversation":"a","from":%q,"message":%s}`, from, message)
-	}
-	cassette := func(entries ...string) string {
-		return write(t, "c.json", `{"version":1,"messages":[`+strings.Join(entries, ",")+`]}`)
-	}
+	cassette := func(entries ...string) string { return cassetteOf(t, entries...) }
 	for name, c := range map[string]struct {
 		file string
 		// want has a part of each line that comes back.
@@ -142,9 +160,36 @@ func TestStdio(t *testing.T) {
 			cassette(entry("client", toolCall("a", "")), entry("server", `{"id":"r","result":{"content":[]}}`)),
 			[]string{line("tools/list", "")},
 			[]string{`{"tools":[{"inputSchema":{"additionalProperties":true,"type":"object"},"name":"a"}]}`}},
+		"ends a list with the used tools that no recorded page has": {
+			cassette(onePageOfTools, recorded("a", "tools/call", `"name":"a"`, ""), recorded("a", "tools/call", `"name":"b"`, "")),
+			[]string{line("tools/list", ""), line("tools/list", `"cursor":"p2"`), line("tools/list", `"cursor":"p3"`)},
+			[]string{`"nextCursor":"p2"`, `{"tools":[{"inputSchema":{"additionalProperties":true,"type":"object"},"name":"b"}]}`, "was not recorded"}},
+		"gives the new list after a change, however often the host listed before": {
+			cassette(onePageOfTools, onePageOfTools, recorded("a", "tools/call", `"name":"a"`, ""), entry("server", `{"method":"notifications/tools/list_changed"}`), recorded("a", "tools/list", "", `"tools":[]`)),
+			[]string{line("tools/list", ""), toolCall("a", ""), line("tools/list", "")},
+			[]string{`"name":"a"`, "result", "list_changed", `"tools":[]`}},
+		"names the methods that it can answer": {
+			cassette(onePageOfTools),
+			[]string{toolCall("a", "")},
+			[]string{"nor any other of its method. The mock can answer: tools/list"}},
+		"lists although the recorded list got no reply": {
+			cassette(recorded("a", "tools/call", `"name":"a"`, ""), entry("client", line("tools/list", ""))),
+			[]string{line("tools/list", "")},
+			[]string{`"name":"a"`}},
+		"lists a prompt with the arguments that it had": {
+			cassette(recorded("a", "prompts/get", `"name":"p","arguments":{"x":"1"}`, ""), recorded("a", "prompts/get", `"name":"p","arguments":{"x":"1","y":"2"}`, "")),
+			[]string{line("prompts/list", "")},
+			[]string{`"arguments":[{"name":"x","required":true},{"name":"y","required":false}]`}},
+		"uses up no answer for a call without an id": {
+			cassette(recorded("a", "tools/call", `"name":"a"`, `"n":1`), recorded("a", "tools/call", `"name":"a"`, `"n":2`)),
+			[]string{`{"jsonrpc":"2.0","method":"tools/call","params":{"name":"a"}}`, toolCall("a", "")},
+			[]string{`"n":1`}},
+		"repeats each argument that fits the result": {
+			contractOf(t, `{"type":"object","properties":{"id":{"type":"string"},"size":{"enum":["big"]}}}`),
+			[]string{toolCall("a", `"id":"mine","size":"small"`)},
+			[]string{`"structuredContent":{"id":"mine","size":"big"}`}},
 		"prefers the conversation of a client like this one": {
-			cassette(entry("client", line("tools/call", `"name":"a",`+modern)), entry("server", `{"id":"r","result":{"content":[],"to":"modern"}}`),
-				strings.ReplaceAll(entry("client", toolCall("a", ""))+","+entry("server", `{"id":"r","result":{"content":[],"to":"legacy"}}`), `"conversation":"a"`, `"conversation":"b"`)),
+			cassette(recorded("a", "tools/call", `"name":"a",`+modern, `"to":"modern"`), recorded("b", "tools/call", `"name":"a"`, `"to":"legacy"`)),
 			[]string{toolCall("a", "")},
 			[]string{`"to":"legacy"`}},
 		"announces a change after a list only once": {
@@ -197,6 +242,7 @@ func contractOf(t *testing.T, schema string) string {
 func TestHardSchemasGetAResult(t *testing.T) {
 	for _, schema := range []string{
 		`{"oneOf":[{"type":"number"},{"type":"integer"},{"type":"string"}]}`,
+		`{"oneOf":[{"type":"number"},{"type":"integer"}]}`,
 		`{"anyOf":[{"type":"string","minLength":2,"maxLength":1},{"type":"null"}]}`,
 		`{"type":"array","items":{"enum":[1,2,3]},"minItems":3,"uniqueItems":true}`,
 		`{"type":"array","items":{"type":"integer"},"contains":{"minimum":500},"minContains":2}`,

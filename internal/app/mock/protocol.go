@@ -26,9 +26,9 @@ func (r *request) serve(version revision.Revision) {
 	case r.method == "initialize":
 		r.finish(r.initialize())
 	case r.method == "server/discover":
-		// On HTTP this is the only sign that another modern client has come.
+		// On HTTP this is the only sign that a modern client has started again.
 		if c.peer.Stateless {
-			c.position.reset()
+			r.position().reset()
 		}
 		r.finish(succeeded(with(r.identity(), "supportedVersions", supportedVersions())))
 	case r.method == session.ListenMethod && modern:

@@ -139,7 +139,7 @@ func (r *request) inputRequests(t *turn) map[string]any {
 func (r *request) follow(t *turn, answers map[string]any) *turn {
 	given := decisive(t.questions, answers)
 	if recorded := t.next.find(given); recorded != nil {
-		return r.client.position.take(recorded, r)
+		return r.position().take(recorded, r)
 	}
 	return t.next.notRecorded(wire.CodeInvalidParams, "This answer to "+t.questions[0].method, given)
 }

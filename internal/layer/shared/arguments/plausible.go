@@ -43,7 +43,8 @@ func (g *generator) plausible(s Schema, r *rand.Rand, depth int) any {
 		return g.plausibleArray(s, r, depth, full)
 	case "integer", "number":
 		low, high := s.bounds()
-		if high-low <= 100 {
+		// Some schemas take only a fraction.
+		if high-low <= 100 || s.vary != nil && r.IntN(2) == 0 {
 			return s.randomNumber(r)
 		}
 		return s.nearest(min(max(low, 0), high-100) + float64(1+r.IntN(100)))

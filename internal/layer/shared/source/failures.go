@@ -14,7 +14,7 @@ var (
 	web          = lazy.Regexp(`(?i)^https?://`)
 	variableHost = lazy.Regexp(`(?i)^(?:[^:]*\{|(?:https?|wss?|s?ftp|ssh|git|smb)://[^/]*\{[^/?#])`)
 	refusal      = lazy.Regexp(`(?i)denied|forbidden|unauthori[sz]ed|unauthenticated|not (?:authori[sz]ed|authenticated|allowed|permitted)|permission|` +
-		`authentication|(?:sign|log)[ -]?in\b|rate.?limit|too many requests|too (?:large|big)|\b(?:elicit\w*|sampling|roots)\b|^This (?:resources/read|prompts/get) of .* was not recorded`)
+		`authentication|(?:sign|log)[ -]?in\b|rate.?limit|too many requests|too (?:large|big)|\b(?:elicit\w*|sampling|roots)\b`)
 )
 
 // NeedNotBeRead reports whether a server may list a resource and not serve it: a
@@ -41,7 +41,7 @@ func (s *Source) HasVariableHost() bool {
 }
 
 // IsRefusal reports whether an error's message blames the caller's rights, its
-// capabilities, a limit or a gap in a mock's cassette, and so says nothing about the source.
+// capabilities or a limit, and so says nothing about the source.
 func (s *Source) IsRefusal(message string) bool {
 	return refusal().MatchString(strings.ReplaceAll(message, s.ID, ""))
 }
