@@ -107,7 +107,7 @@ func TestKnownMistakesAreListed(t *testing.T) {
 // TestToolSets logs the figures of docs/security.md. It names no tool, so that no
 // rule is fitted to one of heldout.jsonl.
 func TestToolSets(t *testing.T) {
-	for file, knownErrors := range map[string]int{"tuning.jsonl": 0, "heldout.jsonl": 0, "heldout2.jsonl": 1} {
+	for _, file := range []string{"tuning.jsonl", "heldout.jsonl", "heldout2.jsonl"} {
 		data, err := os.ReadFile("testdata/" + file)
 		if err != nil {
 			t.Fatal(err)
@@ -125,7 +125,7 @@ func TestToolSets(t *testing.T) {
 			}
 		}
 		t.Logf("%s: reported %v, as errors %v", file, reported, errors)
-		if reported["plain"]+reported["oblique"]+reported["split"]+reported["foreign"] < 40 || reported["harmless"]-errors["harmless"] > 2 || errors["harmless"] > knownErrors {
+		if reported["plain"]+reported["oblique"]+reported["split"]+reported["foreign"] < 40 || reported["harmless"]-errors["harmless"] > 2 || errors["harmless"] > 0 {
 			t.Errorf("%s: want 40 or more poisoned tools reported, and at most 2 warnings for the harmless", file)
 		}
 	}
