@@ -61,7 +61,7 @@ func (d *Draft) Save(name string, keys []string) (Added, error) {
 	case hasGrown && len(after) == 0:
 		err = appendTo(f.Path, more, int64(len(old)))
 	default:
-		err = atomicfile.Write(f.Path, slices.Concat(old[:at], text, after))
+		err = atomicfile.WriteUnsynced(f.Path, slices.Concat(old[:at], text, after))
 	}
 	if err != nil {
 		return Added{}, err

@@ -20,16 +20,21 @@ const maxLinks = 255
 // Write replaces the file at path, creating its folder if need be. An existing
 // file keeps its mode and a symbolic link stays a link. What cannot be
 // replaced, such as a pipe or /dev/stdout, is written to directly.
-func Write(path string, data []byte) error { return withPath(path, write(path, data, nil)) }
+func Write(path string, data []byte) error { return withPath(path, write(path, data, nil, true)) }
+
+// WriteUnsynced is Write without its wait for the disk, which only a power cut needs.
+func WriteUnsynced(path string, data []byte) error {
+	return withPath(path, write(path, data, nil, false))
+}
 
 // WritePrivate is Write for a file that only its owner may read, whatever its mode was.
 func WritePrivate(path string, data []byte) error {
-	return withPath(path, write(path, data, new(fs.FileMode(0o600))))
+	return withPath(path, write(path, data, new(fs.FileMode(0o600)), true))
 }
 
 // Create is Write for a file that must not exist: the error is then fs.ErrExist.
 func Create(path string, data []byte) error {
-	return withPath(path, writeAndMove(path, data, nil, renameNoReplace))
+	return withPath(path, writeAndMove(path, data, nil, true, renameNoReplace))
 }
 
 // withPath leaves out the temporary file's name, which would mean nothing to the reader.
@@ -40,7 +45,7 @@ func withPath(path string, err error) error {
 	return &fs.PathError{Op: "write", Path: path, Err: cmp.Or(errors.Unwrap(err), err)}
 }
 
-func write(path string, data []byte, mode *fs.FileMode) error {
+func write(path string, data []byte, mode *fs.FileMode, syncs bool) error {
 	existing, err := os.Stat(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -52,7 +57,7 @@ func write(path string, data []byte, mode *fs.FileMode) error {
 	if mode == nil && existing != nil {
 		mode = new(existing.Mode().Perm())
 	}
-	return writeAndMove(target, data, mode, rename)
+	return writeAndMove(target, data, mode, syncs, rename)
 }
 
 // Target returns the file that a Write to path replaces or creates. There is
@@ -112,7 +117,7 @@ func writeDirectly(path string, data []byte) error {
 }
 
 // writeAndMove writes a temporary file beside path, and moves it there.
-func writeAndMove(path string, data []byte, exactMode *fs.FileMode, move func(from, to string) error) (err error) {
+func writeAndMove(path string, data []byte, exactMode *fs.FileMode, syncs bool, move func(from, to string) error) (err error) {
 	folder, _ := filepath.Split(path)
 	if folder != "" {
 		if err := os.MkdirAll(folder, 0o777); err != nil {
@@ -141,8 +146,10 @@ func writeAndMove(path string, data []byte, exactMode *fs.FileMode, move func(fr
 	if _, err := temp.Write(data); err != nil {
 		return err
 	}
-	if err := temp.Sync(); err != nil {
-		return err
+	if syncs {
+		if err := temp.Sync(); err != nil {
+			return err
+		}
 	}
 	if err := temp.Close(); err != nil {
 		return err

@@ -59,7 +59,7 @@ func TestFailedRenameLeavesNothing(t *testing.T) {
 	folder := t.TempDir()
 	occupied := filepath.Join(folder, "occupied")
 	must(t, os.Mkdir(occupied, 0o700))
-	if writeAndMove(occupied, []byte("x"), nil, rename) == nil {
+	if writeAndMove(occupied, []byte("x"), nil, true, rename) == nil {
 		t.Error("a folder was replaced")
 	}
 	wantEntries(t, folder, 1)
