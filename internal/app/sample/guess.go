@@ -11,21 +11,30 @@ import (
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
-const punctuation = `.,;:!?()[]{}"'` + "`"
+const (
+	punctuation = `.,;:!?()[]{}"'` + "`"
+	digits      = "0123456789"
+)
 
 var (
 	uuid = lazy.Regexp(`^(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	// idPart matches ord_1001, ORD-1001, #17 and id=17.
-	idPart = lazy.Regexp(`(?i)\b[a-z]+_[a-z]*\d[a-z\d]*\b|\b[a-z]{2,}-\d{3,}\b|#\d+\b|(\bid|_id|(?-i:Id))"?[=:]"?\w|[0-9a-f]{8}-[0-9a-f]{4}-`)
+	idPart = lazy.Regexp(`(?i)\b[a-z]+_[a-z]*\d[a-z\d]*\b|\b[a-z]{2,}-\d{3,}\b|#\d+\b|(\bid|_id|(?-i:Id))"?[=:]"?\w|[0-9a-f]{8}-[0-9a-f]{4}-|/tmp/tmp\.?\w{6}|/var/folders/`)
 	// longToken is an id if it mixes letters and digits.
 	longToken = lazy.Regexp(`[A-Za-z\d]{8,}`)
 	// beforeID matches the end of the words that lead up to one.
-	beforeID  = lazy.Regexp(`(?i)(\b|_)(p?id|uuid)\W+(is\W+)?$|\b(created|inserted|opened|started)\s+(a )?(new )?[a-z]+\W+$`)
-	afterID   = lazy.Regexp(`(?i)^\s+(was |has been )?(created|inserted|opened|started)\b`)
-	clockTime = lazy.Regexp(`(^|[^\d:])\d\d?:\d\d(\D|$)`)
-	isoDate   = lazy.Regexp(`\d{4}-\d\d-\d\d`)
-	timeName  = lazy.Regexp(`[a-z](At|_at)$|(?i:time|date|expir|deadline)`)
-	serialKey = lazy.Regexp(`(?i)^(pid|etag|nonce|next_?(cursor|page_?token)|cursor|(order|ticket|invoice|receipt|confirmation|tracking|reference)_?(number|no))$`)
+	beforeID   = lazy.Regexp(`(?i)(\b|_)(p?id|uuid)\W+(is\W+)?$|\b(created|inserted|opened|started)\s+(a )?(new )?[a-z]+\W+$`)
+	afterID    = lazy.Regexp(`(?i)^\s+(was |has been )?(created|inserted|opened|started)\b`)
+	clockTime  = lazy.Regexp(`(^|[^\d:])\d\d?:\d\d(\D|$)`)
+	isoDate    = lazy.Regexp(`\d{4}-\d\d-\d\d`)
+	timeName   = lazy.Regexp(`[a-z](At|_at)$|(?i:time|date|expir|deadline)`)
+	serialKey  = lazy.Regexp(`(?i)^(pid|etag|nonce|seq|request_?(count|number|no)|next_?(cursor|page_?token)|cursor|(order|ticket|invoice|receipt|confirmation|tracking|reference)_?(number|no))$`)
+	randomName = lazy.Regexp(`(?i)random|(^|[_-])(rand|dice|roll$)([_-]|$)`)
+	// A time that was measured has a fraction, or follows words that say so.
+	measuredKey  = lazy.Regexp(`(?i)^(ms|duration|seconds|time)(_?(ms|s|secs?|seconds))?$`)
+	beforeTiming = lazy.Regexp(`(?i)\b(took|elapsed|latency|duration|time|(done|completed|finished|results?|rows?|ran|executed) in)\W+$`)
+	fraction     = lazy.Regexp(`^\d+\.\d{2,}$`)
+	timing       = lazy.Regexp(`^\W*\d[\d.]* ?(s|secs?|seconds?|ms|milliseconds?)\b`)
 	// hashName matches the names of values that look as random as a key, and are none.
 	hashName = lazy.Regexp(`(?i)(commit|revision|(^|_)(rev|ref)|hash|digest|checksum|etag|cursor)s?$`)
 )
@@ -34,6 +43,8 @@ var (
 // repeated until they change. A nil one finds none.
 type guess struct {
 	keepsIDs bool
+	// isRandom is set for a tool such as roll_dice.
+	isRandom bool
 	// given holds the values of the request and their words, which a reply may repeat.
 	given     map[string]bool
 	givesDate bool
@@ -72,7 +83,10 @@ func (o Options) valueChanges(key, text string) bool {
 	if o.guess == nil {
 		return false
 	}
-	if !o.guess.keepsIDs && (idName().MatchString(key) || serialKey().MatchString(key)) {
+	if !o.guess.keepsIDs && (idName().MatchString(key) || serialKey().MatchString(key) || randomName().MatchString(key)) {
+		return true
+	}
+	if measuredKey().MatchString(key) && (strings.HasSuffix(strings.ToLower(key), "ms") || fraction().MatchString(text)) {
 		return true
 	}
 	const epochDigits = 10
@@ -108,17 +122,27 @@ func (o Options) wordChanges(words []string, i int) bool {
 		// A date of the last year or the future may be counted from today, or from a date that was given.
 		date, _ := time.Parse(time.DateOnly, isoDate().FindString(word))
 		return !g.keepsIDs && clockTime().MatchString(word) || !g.givesDate && date.After(o.Now.AddDate(-1, -1, 0))
-	case clockTime().MatchString(word):
+	case clockTime().MatchString(word), standsAsTiming(words, i):
 		return true
 	case g.keepsIDs:
 		return false
 	}
-	return standsAsID(words, i) || idPart().MatchString(word) || slices.ContainsFunc(longToken().FindAllString(word, -1), secret.LooksRandom)
+	return g.isRandom && strings.ContainsAny(word, digits) || standsAsID(words, i) || idPart().MatchString(word) || slices.ContainsFunc(longToken().FindAllString(word, -1), secret.LooksRandom)
 }
 
 // standsAsID goes by the words around one, as in "Created note 17".
 func standsAsID(words []string, i int) bool {
-	const around = 8
-	before, after := strings.Join(words[max(i-around, 0):i], ""), strings.Join(words[i+1:min(i+1+around, len(words))], "")
-	return strings.ContainsAny(words[i], "0123456789") && (beforeID().MatchString(before) || afterID().MatchString(after))
+	before, after := around(words, i)
+	return strings.ContainsAny(words[i], digits) && (beforeID().MatchString(before) || afterID().MatchString(after))
+}
+
+// standsAsTiming is true of the numbers in "took 12 ms" and "(0.31s)", and not of "wait 30 seconds".
+func standsAsTiming(words []string, i int) bool {
+	before, after := around(words, i)
+	return timing().MatchString(words[i]+after) && (beforeTiming().MatchString(before) || strings.Contains(strings.TrimRight(words[i], punctuation), "."))
+}
+
+func around(words []string, i int) (before, after string) {
+	const count = 8
+	return strings.Join(words[max(i-count, 0):i], ""), strings.Join(words[i+1:min(i+1+count, len(words))], "")
 }

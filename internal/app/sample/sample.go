@@ -37,6 +37,8 @@ type Options struct {
 	// Variable returns a template, such as <<id>>, to write in place of a string or
 	// number of the request or the result, or else "". key is the one that it stands under.
 	Variable func(key string, value any) string
+	// Captured has the templates of values that earlier steps got, which a text must then repeat.
+	Captured map[string]string
 	// Refer returns <<env.NAME>> for a secret that is sent, as suitefile's File.Secret
 	// does. Without it the secret is written as ***.
 	Refer func(key, value string) string
@@ -58,12 +60,14 @@ func (o Options) Write(out *yamlwriter.Document, indent string, results ...any) 
 	if texts, ok := all[string](results); ok {
 		switch pattern, isWhole := o.pattern(texts); {
 		case isWhole:
-			out.Object(indent, "result", []string{"equals: " + flow(texts[0])})
+			out.Object(indent, "result", []string{"equals: " + o.flowText(texts[0])})
 		case pattern != "":
-			out.Object(indent, "result", []string{"matches: " + flow(pattern)})
+			out.Object(indent, "result", []string{"matches: " + o.flowText(pattern)})
 		}
 		return
 	}
+	// No template can stand within a regex().
+	o.Captured = nil
 	m := merger{Options: o}
 	key, value := "equals", m.merge("", results)
 	if m.isPartial {
@@ -170,7 +174,7 @@ func (o Options) canKeepKey(key string) bool {
 	if fieldName().MatchString(key) {
 		o.guess = nil
 	}
-	return o.canKeep("", key)
+	return !slices.Contains(o.Local, key) && o.canKeep("", key)
 }
 
 func (m *merger) object(objects []map[string]any) any {

@@ -49,6 +49,7 @@ func (o Options) WriteStep(out *yamlwriter.Document, indent string, s Step) {
 	secrets := &secret.Masker{}
 	secrets.Merge(o.Secrets)
 	o.Secrets, o.guess = secrets, &guess{keepsIDs: s.IsRestarted && len(s.Replies) > 1, given: map[string]bool{}, amounts: map[string]bool{}}
+	o.guess.isRandom = s.Method == CallTool && randomName().MatchString(s.Target)
 	// The reply may repeat a secret, and so may another argument.
 	AddSecrets(secrets, s.Arguments)
 
@@ -178,9 +179,9 @@ func (o Options) writeError(out *yamlwriter.Document, indent string, reply map[s
 	}
 	switch pattern, isWhole := o.pattern([]string{message}); {
 	case isWhole:
-		entries = append(entries, "contains: "+flow(message))
+		entries = append(entries, "contains: "+o.flowText(message))
 	case pattern != "":
-		entries = append(entries, "matches: "+flow(pattern))
+		entries = append(entries, "matches: "+o.flowText(pattern))
 	}
 	out.Object(indent, "error", entries)
 }
@@ -220,7 +221,7 @@ func (o Options) writeResult(out *yamlwriter.Document, indent string, contents [
 	// A model reads the text, which may say more than the structuredContent beside it.
 	if len(prose) == len(contents) {
 		if pattern, _ := o.pattern(prose); pattern != "" {
-			out.Add(indent + "  matches: " + flow(pattern))
+			out.Add(indent + "  matches: " + o.flowText(pattern))
 		}
 	}
 }

@@ -47,6 +47,9 @@ func TestWriteStep(t *testing.T) {
 		{`{}`, value(`{"orderNumber": 1280, "line_number": 3}`), `result: equals: {line_number: 3, orderNumber: <<any.number>>}`},
 		{`{"a": 12345678901234567890}`, value(`[12345678901234567890]`), `arguments: {a: 12345678901234567890} result: equals: [12345678901234567890]`},
 		{`{"revision": "f3786850e387550fdab836ed7e6dc881de23001b"}`, text(`ok`), `arguments: {revision: f3786850e387550fdab836ed7e6dc881de23001b} result: {equals: ok}`},
+		{`{}`, text(`Done in 12 ms (0.31s), wait 30 seconds`), `result: {matches: '^Done in \S+ ms \S+ wait 30 seconds$'}`},
+		{`{}`, value(`{"duration": 0.012, "random": 4, "seconds": 90, "time_ms": 3}`), `result: equals: {duration: <<any.number>>, random: <<any.number>>, seconds: 90, time_ms: <<any.number>>}`},
+		{`{}`, text(`Saved to /tmp/tmpk_xwzqab/a`), `result: {matches: '^Saved to \S+$'}`},
 		{`{}`, text(``), `result: {equals: ""}`},
 		{`{"key": "colour", "order": "7c9e6679-7425-40de-944b-e07fc1f90ae7"}`, text(`ok`), `arguments: {key: colour, order: "7c9e6679-7425-40de-944b-e07fc1f90ae7"} result: {equals: ok}`},
 		{`{"password": "open sesame"}`, text(`tried open sesame`), `arguments: {password: <<env.password>>} result: {matches: "^tried (?s:.+)$"}`},
@@ -59,6 +62,17 @@ func TestWriteStep(t *testing.T) {
 		o.WriteStep(&out, "", Step{Method: CallTool, Target: "t", Arguments: decode(c.arguments), Replies: []map[string]any{decode(c.reply)}})
 		if got := strings.Join(strings.Fields(string(out.Bytes())), " "); got != "tool: t "+c.want {
 			t.Errorf("%s:\n got %s\nwant tool: t %s", c.reply, got, c.want)
+		}
+	}
+}
+
+func TestTheNumbersOfARandomToolAreLeftOut(t *testing.T) {
+	reply := map[string]any{"result": map[string]any{"content": []any{map[string]any{"type": "text", "text": "You got 4"}}}}
+	for tool, want := range map[string]string{"roll_dice": `You got \S+`, "getRandomNumber": `You got \S+`, "roll_back": "You got 4"} {
+		var out yamlwriter.Document
+		Options{Secrets: &secret.Masker{}}.WriteStep(&out, "", Step{Method: CallTool, Target: tool, Replies: []map[string]any{reply}})
+		if !strings.Contains(string(out.Bytes()), want) {
+			t.Errorf("got %s, want %s", out.Bytes(), want)
 		}
 	}
 }

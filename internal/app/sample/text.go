@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"github.com/mcpspec/mcpspec/internal/secret"
+	"github.com/mcpspec/mcpspec/internal/suite/template"
+	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
 
@@ -15,7 +18,9 @@ var (
 	wordOrSpace = lazy.Regexp(`\S+|\s+`)
 	isTiming    = lazy.Regexp(`(?i:elapsed|latency|uptime|^took)|(?i:(query|response|execution|processing)_?time)|(?i:duration_?ms)`)
 	idName      = lazy.Regexp(`(^|[_-])(?i:(uu|gu|u)?ids?|sha)$|[a-z](Ids?|IDs?|Uuid|UUID)$`)
-	fieldName   = lazy.Regexp(`^[A-Za-z_]+\d{0,3}[A-Za-z_]*$`)
+	// capturable matches a value that means itself in a pattern.
+	capturable = lazy.Regexp(`[\w-]+`)
+	fieldName  = lazy.Regexp(`^[A-Za-z_]+\d{0,3}[A-Za-z_]*$`)
 	// epoch matches a Unix time in seconds, ms, µs or ns, and its group is the seconds.
 	epoch    = lazy.Regexp(`(?:^|\D)(\d{10})(?:\d{3}){0,3}\b`)
 	duration = lazy.Regexp(`^\(?\d[\d.]*(ms|µs|ns)\W*$`)
@@ -36,7 +41,8 @@ func (o Options) pattern(texts []string) (pattern string, isWhole bool) {
 	hasWord, isWhole := false, aligned
 	for i, word := range split[0] {
 		looksUnsteady := secret.Likely("", word) || o.isNow(word, hasYear) || duration().MatchString(word)
-		varies := strings.Contains(word, secret.Masked) || looksUnsteady && !o.guess.wasGiven(word) || o.wordChanges(split[0], i) ||
+		isCaptured := o.Captured[capturable().FindString(word)] != "" && len(capturable().FindAllString(word, 2)) == 1
+		varies := strings.Contains(word, secret.Masked) || !isCaptured && (looksUnsteady && !o.guess.wasGiven(word) || o.wordChanges(split[0], i)) ||
 			slices.ContainsFunc(split, func(words []string) bool { return i >= len(words) || words[i] != word })
 		if varies && !aligned || len(pattern)+len(word) > o.limit(maxText) {
 			end, isWhole = "", false
@@ -62,6 +68,13 @@ func (o Options) pattern(texts []string) (pattern string, isWhole bool) {
 		return pattern, false
 	}
 	return pattern + end, isWhole
+}
+
+// flowText writes a text or its pattern, with a template for each captured value.
+func (o Options) flowText(text string) string {
+	return yamlwriter.Flow(text, func(text string) string {
+		return capturable().ReplaceAllStringFunc(template.Escape(text), func(word string) string { return cmp.Or(o.Captured[word], word) })
+	})
 }
 
 // mask hides the known secrets, and whatever else looks like a credential.
