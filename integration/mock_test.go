@@ -33,11 +33,17 @@ func listenMock(t *testing.T, command []string) string {
 	return url
 }
 
-func TestOfficialClientsUseTheMock(t *testing.T) {
+func buildProgram(t *testing.T) string {
+	t.Helper()
 	program := filepath.Join(t.TempDir(), "mcpspec")
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, "../cmd/mcpspec").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	return program
+}
+
+func TestOfficialClientsUseTheMock(t *testing.T) {
+	program := buildProgram(t)
 	type seen struct {
 		Tools     int
 		Text, URI string
