@@ -18,7 +18,10 @@ import (
 // maxOpen bounds what is remembered of requests that have no end yet, and of tools.
 const maxOpen = 10_000
 
-var noSuchTool = lazy.Regexp(`(?i)\b(unknown|no such) tool\b|\btool\W+(\S+ )?(was |is )?not found`)
+var (
+	noSuchTool     = lazy.Regexp(`(?i)\b(unknown|no such) tool\b|\btool\W+(\S+ )?(was |is )?not found`)
+	aboutArguments = lazy.Regexp(`(?i)argument|param|propert|validation|-32602`)
+)
 
 // A call is a request that becomes a step, with its rounds of input and its task.
 type call struct {
@@ -201,6 +204,10 @@ func (c *calls) reply(asked request, m *wire.Message, now time.Time) *call {
 	if open.Method == sample.CallTool {
 		open.Tool = c.tools[open.Target]
 		open.IsUnlisted = open.Tool == nil && sample.IsError(reply) && noSuchTool().Match(m.Raw)
+		// With no schema to go by, an unknown argument may be what was refused.
+		if open.Tool == nil && !open.IsUnlisted && sample.IsError(reply) && aboutArguments().Match(m.Raw) {
+			open.Tool = catalog.Item{}
+		}
 	}
 	if c.roots != nil {
 		open.answers, open.followsRoots = append([]answer{*c.roots}, open.answers...), true

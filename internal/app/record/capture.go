@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/mcpspec/mcpspec/internal/app/sample"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
@@ -25,10 +24,8 @@ const (
 )
 
 var (
-	idKey     = lazy.Regexp(`^(?:(.*?)[_-])??(?i:(?:uu|gu|u)?ids?|number|handle|cursor)$|^(.*[a-z])(?:Ids?|IDs?|Uuid|UUID|Number|Handle|Cursor)$`)
 	word      = lazy.Regexp(`[\pL\pN](?:[\pL\pN_-]*[\pL\pN])?`)
 	notInName = lazy.Regexp(`[^A-Za-z0-9_]+`)
-	date      = lazy.Regexp(`^\d{4}-\d\d(-\d\d)?$`)
 )
 
 // A field is a string or a number under a key.
@@ -62,6 +59,10 @@ func appendLeaves(leaves []leaf, path, key string, value any) []leaf {
 			member = plain
 		}
 		leaves = appendLeaves(leaves, member, name, object[name])
+		// A record may stand under its id.
+		if len(object) == 1 && hasDigit(name) && jsonvalue.Object(object, name) != nil {
+			leaves = append(leaves, leaf{field{text: name}, "keys(" + path + ")[0]"})
+		}
 	}
 	if f := fieldOf(key, value); f.text != "" {
 		leaves = append(leaves, leaf{f, path})
@@ -114,43 +115,6 @@ func (c *capture) as(f field) string {
 	return "<<" + c.name + ">>"
 }
 
-// isDistinct reports whether a value that stands in two places is unlikely to do so by chance.
-func isDistinct(text string) bool {
-	const short, long = 4, 16
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		return len(strings.Trim(text, "0.-")) > short
-	}
-	hasDigit := strings.ContainsFunc(text, unicode.IsDigit)
-	return len(text) >= short && !strings.ContainsFunc(text, unicode.IsSpace) && !date().MatchString(text) && (hasDigit || len(text) >= long || !secret.IsWeak(text) && !strings.ContainsAny(text, "_-./"))
-}
-
-// idOf reports whether a key is that of an id, and of what: "order" for orderId.
-func idOf(key string) (subject string, isID bool) {
-	match := idKey().FindStringSubmatch(key)
-	if match == nil {
-		return "", false
-	}
-	return strings.ToLower(match[1] + match[2]), true
-}
-
-// isSameID reports whether a value as short as 7 is an id of the same thing in a reply and in a later request.
-func isSameID(source *testStep, returned leaf, user *testStep, sent field) bool {
-	had, isID := idOf(returned.key)
-	wanted, wantsID := idOf(sent.key)
-	names := func(text, subject string) bool { return strings.Contains(strings.ToLower(text), subject) }
-	switch {
-	case !isID || !wantsID:
-		return false
-	case had == "" && wanted == "":
-		return true
-	case had == "":
-		return names(source.Target+returned.path, wanted)
-	case wanted == "":
-		return names(user.Target, had)
-	}
-	return had == wanted
-}
-
 // link finds the earlier replies that a step's inputs came from.
 func (t *test) link(s *testStep) {
 	for _, input := range s.inputs {
@@ -179,7 +143,7 @@ func (t *test) linkWords(s *testStep, sent field) string {
 		if whole := strings.TrimRight(strings.Fields(sent.text[at[0]:min(len(sent.text), at[0]+4096)])[0], `.,;"')`); len(whole) > len(part.text) && t.secrets.maskLearnt(whole) == secret.Masked {
 			part.text = whole
 		}
-		if at[0] < done || part.text == sent.text || !strings.ContainsFunc(part.text, unicode.IsDigit) {
+		if at[0] < done || part.text == sent.text || !hasDigit(part.text) {
 			continue
 		}
 		if c := t.captureFor(s, part); c != nil {
@@ -198,7 +162,7 @@ func (t *test) linkWords(s *testStep, sent field) string {
 // if no reply had it, or the host had sent it before any did.
 func (t *test) captureFor(user *testStep, sent field) *capture {
 	distinct := isDistinct(sent.text)
-	if _, wantsID := idOf(sent.key); !distinct && !wantsID {
+	if !distinct && !sent.isID() && sent.handle() == "" {
 		return nil
 	}
 	// The host has this from the server's environment, whichever reply repeats it.
@@ -207,10 +171,10 @@ func (t *test) captureFor(user *testStep, sent field) *capture {
 	}
 	for _, source := range t.steps[:min(user.sent, user.index)] {
 		wasSent := func(l leaf) bool {
-			if distinct {
+			if distinct || sent.handle() != "" {
 				return indexWord(l.text, sent.text) >= 0
 			}
-			return l.text == sent.text && l.key == sent.key
+			return l.text == sent.text && l.key == sent.key && source.templates[l.field] == ""
 		}
 		if slices.ContainsFunc(source.inputs, wasSent) {
 			return nil
@@ -232,7 +196,7 @@ func (s *testStep) find(user *testStep, sent field, distinct bool) *capture {
 		if output.text != sent.text {
 			continue
 		}
-		if isSameID(s, output, user, sent) {
+		if isSameThing(s, output, user, sent) {
 			best = &s.outputs[i]
 			break
 		}
@@ -261,10 +225,8 @@ func (t *test) use(user *testStep, c *capture, sent field) *capture {
 		user.uses = append(user.uses, t.captures[i])
 		return t.captures[i]
 	}
-	_, isID := idOf(c.key)
-	_, wantsID := idOf(sent.key)
 	isSecret := t.secrets.mask(c.text) != c.text
-	c.changes = isID || wantsID || isSecret || strings.ContainsFunc(c.text, unicode.IsDigit) || !strings.ContainsAny(c.text, "_-./")
+	c.changes = isSecret || c.mayChange(sent)
 	unnamed := "id"
 	if isSecret {
 		unnamed = "token"
@@ -276,7 +238,7 @@ func (t *test) use(user *testStep, c *capture, sent field) *capture {
 	}
 	t.captures, user.uses = append(t.captures, c), append(user.uses, c)
 	for _, s := range t.steps[c.source.index:user.index] {
-		if s == c.source || isDistinct(c.text) && s.mentions(c.text) {
+		if s == c.source || s.mentions(c.text) && isDistinct(c.text) {
 			t.write(s)
 		}
 	}
@@ -285,15 +247,22 @@ func (t *test) use(user *testStep, c *capture, sent field) *capture {
 
 func (t *test) unusedName(key string) string {
 	name := strings.Trim(notInName().ReplaceAllString(key, "_"), "_")
-	trial := []string{"steps:", "- {tool: a, capture: {" + name + ": result.a}}", "- {tool: b, arguments: {b: <<" + name + ">>}}"}
-	if slices.Contains(suite.YieldingNames(), name) || slices.Contains([]string{"true", "false", "nil"}, name) || t.mistakeIn(trial) != "" {
+	if t.names[name] == 0 && !t.isName(name) {
 		name = "the_" + name
 	}
 	unused := name
-	for n := 2; slices.ContainsFunc(t.captures, func(c *capture) bool { return c.name == unused }); n++ {
-		unused = fmt.Sprint(name, n)
+	for t.names[unused] > 0 {
+		t.names[name]++
+		unused = fmt.Sprint(name, t.names[name])
 	}
+	t.names[unused] = 1
 	return unused
+}
+
+// isName reports whether a capture can have a name without hiding another meaning of it.
+func (t *test) isName(name string) bool {
+	trial := []string{"steps:", "- {tool: a, capture: {" + name + ": result.a}}", "- {tool: b, arguments: {b: <<" + name + ">>}}"}
+	return !slices.Contains(append(suite.YieldingNames(), "true", "false", "nil"), name) && t.mistakeIn(trial) == ""
 }
 
 // captureIn returns the template for a value of a step's reply, or for a word of

@@ -10,35 +10,41 @@ import (
 	"github.com/mcpspec/mcpspec/internal/secret"
 )
 
-// seeHTTP learns the credentials of a host. A new suite reads them from the
-// environment, as its tests will need them too.
-func (r *recorder) seeHTTP(header http.Header, query url.Values) {
-	credentials := http.Header{}
-	for name, values := range header {
-		if isCredentialHeader(name, values[0]) {
-			credentials[name] = values
-		}
-	}
-	isRequest := query != nil
-	maps.DeleteFunc(query, func(name string, values []string) bool { return !secret.Likely(name, values[0]) })
+// seeRequest learns the credentials of a host. A new suite gets them and the query, as its tests will need them too.
+func (r *recorder) seeRequest(header http.Header, query url.Values) {
+	credentials := credentialsIn(header)
 	if len(credentials)+len(query) == 0 {
 		return
 	}
 	r.do(0, func() {
 		for name, values := range credentials {
 			r.hide(r.secrets.learnHeader(name, values))
-			if isRequest && r.file == nil && name != "Cookie" {
+			if r.file == nil && name != "Cookie" {
 				r.addHeader(name, values[0])
 			}
 		}
-		for name, values := range query {
-			r.hide(r.secrets.add(values...))
+		for _, name := range slices.Sorted(maps.Keys(query)) {
+			if secret.Likely(name, query.Get(name)) {
+				r.hide(r.secrets.add(query[name]...))
+			}
 			if address, err := url.Parse(r.target.URL); err == nil && r.target.URL != "" && !address.Query().Has(name) && r.file == nil {
-				address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+url.Values{name: values}.Encode(), "&")
+				address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+url.Values{name: query[name]}.Encode(), "&")
 				r.target.URL = address.String()
 			}
 		}
 	})
+}
+
+func (r *recorder) seeResponse(header http.Header) {
+	for name, values := range credentialsIn(header) {
+		r.do(0, func() { r.hide(r.secrets.learnHeader(name, values)) })
+	}
+}
+
+func credentialsIn(header http.Header) http.Header {
+	credentials := header.Clone()
+	maps.DeleteFunc(credentials, func(name string, values []string) bool { return !isCredentialHeader(name, values[0]) })
+	return credentials
 }
 
 func isCredentialHeader(name, value string) bool {

@@ -14,7 +14,7 @@ var (
 	// label matches up to three plain words at the end of a text, with the marks after them.
 	label = lazy.Regexp(`(?:\b\pL+ ){0,2}\b\pL+[^\pL\pN]{1,6}$|^[^\pL\pN]{1,6}$`)
 	// idLabel matches the words that make an id of a small number.
-	idLabel = lazy.Regexp(`(?i)(#|(\b|_)id\W+(is\W+)?|\b(created|added|inserted|opened|started|new)\s+\pL+\W+)$`)
+	idLabel = lazy.Regexp(`(?i)(#|(\b|_)(id|` + handleWords + `)\W+(is\W+)?|\b(created|added|inserted|opened|started|new)\s+\pL+\W+)$`)
 )
 
 // indexWord finds a value in a text where it is no part of a longer word or number.

@@ -15,6 +15,10 @@ import (
 var (
 	// labelled matches "your token is x8Kq2..." and the like.
 	labelled = lazy.Regexp("(?i)((?:\\w+[ _-])?(?:token|password|passphrase|secret|api[ _-]?key))(?: is| was)?[ :=\"'`*]+([\\w+/=~-][\\w.+/=~-]{6,}[\\w+/=~-])")
+	// quoted matches PASSWORD 'hunter2' in SQL or a command.
+	quoted = lazy.Regexp(`(?i)\b(?:password|passphrase|identified by) ['"]([^'"\s]+)['"]`)
+	// envName is a name as a .env file has it.
+	envName = lazy.Regexp(`^[A-Z][A-Z0-9_]*$`)
 	// notSecret matches the members of an object such as "credentials" that only describe it.
 	notSecret = lazy.Regexp(`(?i)id|name|user|mail|type|expir|at$|url|uri|host|region|scope`)
 	asksFor   = lazy.Regexp(`(?i)\b(password|passphrase|passcode|secret|token|api key|pin)\b`)
@@ -24,24 +28,31 @@ var (
 type finder struct {
 	*secrets
 	fromClient bool
-	found      []string
+	// isSecretTool means that the message is about a tool such as set_secret or get_api_key.
+	isSecretTool bool
+	found        []string
 }
 
 func (f *finder) walk(key string, value any) {
 	switch v := value.(type) {
 	case []any:
-		for _, element := range v {
+		for i, element := range v {
+			// These are --password and its value, or the two parts of a header.
+			if name := textOf(v[max(i-1, 0)]); i > 0 && (strings.HasPrefix(name, "--") || len(v) == 2 && secret.IsName(name) && !secret.IsWeak(textOf(element))) {
+				f.takeNamed(name, element)
+			}
 			f.walk(key, element)
 		}
 	case map[string]any:
 		f.noteForm(v)
+		f.takePair(v)
 		for name, member := range v {
 			switch {
 			case name == "requestedSchema" || name == "requestState" || name == "progressToken" || strings.HasPrefix(name, "io.modelcontextprotocol/"):
 			case name == "blob" || name == "data" && v["mimeType"] != nil:
 			case f.fromClient && key == "content" && f.formFields[name] && member != true && member != false:
 				f.found = append(f.found, textOf(member))
-			case secret.IsCertainName(key) && !secret.IsName(name) && secret.LooksRandom(textOf(member)) && !secret.IsWeak(textOf(member)) && !notSecret().MatchString(name):
+			case secret.LooksRandom(textOf(member)) && secret.IsCertainName(key) && !secret.IsName(name) && !secret.IsWeak(textOf(member)) && !notSecret().MatchString(name):
 				f.found = append(f.found, textOf(member))
 			default:
 				f.walk(name, member)
@@ -52,12 +63,39 @@ func (f *finder) walk(key string, value any) {
 			f.found = append(f.found, v.String())
 		}
 	case string:
-		if f.isCredential(key, v) {
+		if f.isCredential(key, v) || f.isSecretTool && f.isToolsSecret(key, v) {
 			f.found = append(f.found, v)
 		} else {
 			f.search(v)
 		}
 	}
+}
+
+// takePair finds a secret whose name is in another member, as in a list of headers or a form that a browser fills in.
+func (f *finder) takePair(object map[string]any) {
+	for _, member := range []string{"name", "key", "field", "element", "selector"} {
+		name := strings.TrimRight(jsonvalue.String(object, member), `"']`)
+		f.takeNamed(name, object["value"])
+		if member == "element" || member == "selector" {
+			f.takeNamed(name, object["text"])
+		}
+	}
+}
+
+func (f *finder) takeNamed(name string, value any) {
+	text := textOf(value)
+	// A result may give a setting or a description under such a name.
+	if text != "" && !strings.HasPrefix(text, "--") && secret.IsField(name, text) && (f.fromClient || !secret.IsWeak(text) && !strings.Contains(text, " ")) {
+		f.found = append(f.found, text)
+	}
+}
+
+// isToolsSecret reports whether a text is the value that a tool for a secret takes or gives.
+func (f *finder) isToolsSecret(key, text string) bool {
+	if f.fromClient {
+		return key == "value"
+	}
+	return (key == "value" || key == "text" || key == "result") && !secret.IsWeak(text) && !strings.ContainsAny(text, " \n{[")
 }
 
 func (f *finder) isCredential(key, text string) bool {
@@ -107,7 +145,7 @@ func passages(text string) []string {
 		}
 	}
 	var found []string
-	for _, sign := range []string{"key", "secret", "pass", "pwd", "token", "auth", "cred", "cookie", "://", "@tcp("} {
+	for _, sign := range []string{"key", "secret", "pass", "pwd", "token", "auth", "cred", "cookie", "identified", "://", "@tcp("} {
 		for at := 0; ; at += len(sign) {
 			next := bytes.Index(lower[at:], []byte(sign))
 			if next < 0 {
@@ -133,7 +171,9 @@ func (f *finder) keep(text string, spans []secret.Span, isDocument bool) {
 	for _, span := range spans {
 		value := text[span.Start:span.End]
 		isNamed := strings.HasPrefix(span.Origin, "the value of")
-		couldBeCode := isDocument || secret.IsWeak(value) && !strings.HasSuffix(text[:span.Start], "=") || strings.ContainsAny(value, "().")
+		isAssigned := strings.HasSuffix(text[:span.Start], "=")
+		isEnvLine := isAssigned && envName().MatchString(span.Name)
+		couldBeCode := isDocument && !isEnvLine || secret.IsWeak(value) && !isAssigned || strings.ContainsAny(value, "().")
 		if !span.IsGuess && (!isNamed || secret.IsField(span.Name, value) && (secret.LooksRandom(value) || !couldBeCode)) {
 			f.found = append(f.found, value)
 		}
@@ -142,12 +182,17 @@ func (f *finder) keep(text string, spans []secret.Span, isDocument bool) {
 
 func (f *finder) searchProse(text string) {
 	lower := strings.ToLower(text)
-	if !slices.ContainsFunc([]string{"token", "pass", "secret", "key"}, func(word string) bool { return strings.Contains(lower, word) }) {
+	if !slices.ContainsFunc([]string{"token", "pass", "secret", "key", "identified"}, func(word string) bool { return strings.Contains(lower, word) }) {
 		return
 	}
 	for _, match := range labelled().FindAllStringSubmatch(text, -1) {
 		if secret.IsName(match[1]) && secret.LooksRandom(match[2]) {
 			f.found = append(f.found, match[2])
+		}
+	}
+	for _, match := range quoted().FindAllStringSubmatch(text, -1) {
+		if !secret.IsWeak(match[1]) && secret.Is("password", match[1]) {
+			f.found = append(f.found, match[1])
 		}
 	}
 }

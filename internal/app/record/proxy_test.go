@@ -155,13 +155,21 @@ func TestHTTPPassesUnchangedAndUnbuffered(t *testing.T) {
 	post := func(url, header, value string) http.Response {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader("{malformed")))
 		request.Header.Set(header, value)
-		response := must(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		t.Cleanup(func() { response.Body.Close() })
 		return *response
 	}
 	if got := post(r.url, "X-A", "b"); got.StatusCode != http.StatusUnauthorized || got.Header.Get("WWW-Authenticate") != `Bearer scope="read"` {
 		t.Errorf("got %s %v", got.Status, got.Header)
 	}
+	r.mu.Lock()
+	if len(r.told) != 1 || !strings.Contains(r.told[0], "mcpspec login") {
+		t.Errorf("the user was told %q", r.told)
+	}
+	r.mu.Unlock()
 	if got := post(r.url, "Origin", "https://example.com"); got.StatusCode != http.StatusForbidden {
 		t.Errorf("another origin got %s", got.Status)
 	}
@@ -182,9 +190,10 @@ func TestAHostsCredentialsBecomeVariables(t *testing.T) {
 	script := faulty.Script{SSE: true, Require: map[string]string{"Authorization": "Bearer " + token}}
 	for _, script.SSE = range []bool{false, true} {
 		r := start(t, files(t, spec.Options{URL: faulty.Start(t, script).URL + "?api_key=qu3ry9K3y77"}), true)
-		host := spec.Options{URL: r.url, Headers: map[string]string{"Authorization": "Bearer " + token}}
+		host := spec.Options{URL: r.url + "?tenant=north", Headers: map[string]string{"Authorization": "Bearer " + token}}
 		wantRun(t, must(spec.Parse("", []byte("tests: [{name: host, tool: echo, arguments: {text: it is "+token+"}}]"), host)), engine.Summary{Passed: 1})
 		r.stop()
+		r.wantInSuite(`&tenant=north"`)
 		r.wantNowhere(token, "qu3ry9K3y77")
 		r.wantReplay(spec.Options{Env: []string{"SHOP_TOKEN=" + token, "SHOP_API_KEY=another9"}}, engine.Summary{Passed: 1})
 	}

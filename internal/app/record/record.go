@@ -67,7 +67,7 @@ func Run(ctx context.Context, o Options) (result Result, err error) {
 	defer lease.Release()
 
 	err = lease.Probe(ctx, func(server session.Server) (err error) {
-		p := &proxy.Proxy{Server: server, Begin: r.begin, SeeHTTP: r.seeHTTP, Mask: r.secrets.mask, Warn: r.tell}
+		p := &proxy.Proxy{Server: server, Begin: r.begin, SeeRequest: r.seeRequest, SeeResponse: r.seeResponse, Mask: r.secrets.mask, Warn: r.tell}
 		if o.Ready != nil {
 			o.Ready()
 		}

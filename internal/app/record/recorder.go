@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpspec/mcpspec/internal/app/record/proxy"
+	"github.com/mcpspec/mcpspec/internal/app/sample"
 	"github.com/mcpspec/mcpspec/internal/app/suitefile"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/cassette"
@@ -153,14 +154,16 @@ type conversation struct {
 	test  test
 	// unsaved are requests, which go into the cassette with the message after them.
 	unsaved []cassette.Entry
+	// secretCalls is the set of the ids of open calls to tools such as get_secret.
+	secretCalls map[string]bool
 	// hasGap is set once a message is lost, as the steps after it might rely on it.
 	hasGap atomic.Bool
 }
 
 func (r *recorder) begin() proxy.Watcher {
 	const idLength = 8
-	c := &conversation{recorder: r, id: strings.ToLower(rand.Text()[:idLength])}
-	c.calls.tools, c.test.recorder = r.tools, r
+	c := &conversation{recorder: r, id: strings.ToLower(rand.Text()[:idLength]), secretCalls: map[string]bool{}}
+	c.calls, c.test = calls{tools: r.tools}, test{recorder: r, names: map[string]int{}}
 	r.do(0, func() { r.open[c] = true })
 	return c
 }
@@ -181,7 +184,7 @@ func (c *conversation) Watch(fromClient bool, messages []*wire.Message) {
 
 func (c *conversation) record(fromClient bool, m *wire.Message, now time.Time) {
 	const maxUnsaved = 16
-	c.hide(c.secrets.learn(fromClient, m.Fields))
+	c.hide(c.secrets.learn(fromClient, m.Fields, c.handlesSecret(fromClient, m)))
 	if c.cassette != nil {
 		entry := cassette.Entry{Conversation: c.id, From: cassette.Server, Message: m.Fields}
 		if fromClient {
@@ -205,6 +208,20 @@ func (c *conversation) record(fromClient bool, m *wire.Message, now time.Time) {
 	if !fromClient && m.IsResponse() {
 		c.saveTests()
 	}
+}
+
+// handlesSecret reports whether a message is a call of a tool that is named for a credential, or its reply.
+func (c *conversation) handlesSecret(fromClient bool, m *wire.Message) bool {
+	id := cassette.IDKey(m.Fields["id"])
+	switch {
+	case fromClient && m.Method() == sample.CallTool && secret.IsCertainName(jsonvalue.String(m.Params(), "name")):
+		c.secretCalls[id] = true
+		return true
+	case !fromClient && m.IsResponse() && c.secretCalls[id]:
+		delete(c.secretCalls, id)
+		return true
+	}
+	return false
 }
 
 func (c *conversation) saveEntries() {

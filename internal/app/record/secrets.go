@@ -105,13 +105,13 @@ func (s *secrets) learnHeader(name string, values []string) []string {
 }
 
 // learn returns the secrets that a message is the first to show.
-func (s *secrets) learn(fromClient bool, message map[string]any) []string {
+func (s *secrets) learn(fromClient bool, message map[string]any, isSecretTool bool) []string {
 	result := jsonvalue.Object(message, "result")
 	// Declarations are full of credentials' names, and of examples.
 	if !fromClient && slices.ContainsFunc([]string{"tools", "prompts", "resourceTemplates", "capabilities"}, func(key string) bool { return result[key] != nil }) {
 		return nil
 	}
-	f := finder{secrets: s, fromClient: fromClient}
+	f := finder{secrets: s, fromClient: fromClient, isSecretTool: isSecretTool}
 	f.walk("", message["params"])
 	f.walk("", message["result"])
 	f.walk("", message["error"])

@@ -10,7 +10,9 @@ import (
 	"github.com/mcpspec/mcpspec/internal/app/sample"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/secret"
+	"github.com/mcpspec/mcpspec/internal/suite/template"
 	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
+	"github.com/mcpspec/mcpspec/internal/text/lazy"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
@@ -50,6 +52,14 @@ func (t *test) secretVariable(key string, value any) string {
 	if within := t.file.SecretsWithin(text); !isNumber && within != "" && t.secrets.mask(within) == within {
 		return within
 	}
+	// The rest of a document or a command stays in the step.
+	masked := t.secrets.mask(text)
+	before, after, _ := strings.Cut(masked, secret.Masked)
+	rest, hasStart := strings.CutPrefix(text, before)
+	part, hasEnd := strings.CutSuffix(rest, after)
+	if !isNumber && hasStart && hasEnd && part != text && !secret.IsWeak(part) && len(secret.Find(masked)) == 0 {
+		return template.Escape(before) + t.file.SecretPart(key, part) + template.Escape(after)
+	}
 	reference := t.file.Secret(key, text)
 	if isNumber {
 		return "<<fromJSON(" + strings.Trim(reference, "<>") + ")>>"
@@ -70,6 +80,7 @@ func (t *test) write(s *testStep) {
 		}
 		return t.captureIn(s, sent)
 	}
+	options.Captured = map[string]string{}
 	written := s.Step
 	if len(s.answers) > 0 && len(s.Replies) > 0 {
 		options.Local = append(options.Local, s.unrepeatable()...)
@@ -79,8 +90,12 @@ func (t *test) write(s *testStep) {
 		if c.source == s {
 			written.Captures = append(written.Captures, c.name+": "+yamlwriter.Scalar(c.expression))
 		}
-		if c.source.index <= s.index && c.changes && isDistinct(c.text) && s.mentions(c.text) {
-			options.Local = append(options.Local, c.text)
+		if c.source.index > s.index || !c.changes || !s.mentions(c.text) || !isDistinct(c.text) {
+			continue
+		}
+		options.Local = append(options.Local, c.text)
+		if c.source != s {
+			options.Captured[c.text] = "<<" + c.name + ">>"
 		}
 	}
 	t.isUnsaved = true
@@ -156,12 +171,16 @@ func (s *testStep) yaml(options sample.Options, written sample.Step) []string {
 	return lines
 }
 
-// isPlain reports whether a step is too short to pass a limit, and has only literal values.
+// plainPart matches the templates and captures that are never a mistake.
+var plainPart = lazy.Regexp(`<<(any\.)?\w+>>|capture: \{\w+: result\.\w+\}`)
+
+// isPlain reports whether a step is too small to pass a limit, and has nothing else that could be a mistake.
 // Loading it would take as long as all else that a call costs.
 func isPlain(lines []string) bool {
-	const short = 200
-	text := strings.Join(lines, "")
-	return len(text) < short && !slices.ContainsFunc([]string{"<<", "matches:", "contains:", "assert:", "capture:", "request:"}, func(mark string) bool { return strings.Contains(text, mark) })
+	const short, shallow = 1000, 30
+	text := plainPart().ReplaceAllString(strings.Join(lines, ""), "")
+	return len(text) < short && len(lines)+strings.Count(text, "[")+strings.Count(text, "{") < shallow &&
+		!slices.ContainsFunc([]string{"<<", "matches:", "contains:", "assert:", "capture:", "request:"}, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
 // mistakeIn loads the keys of a test by themselves, as the whole file would take too long for each call.

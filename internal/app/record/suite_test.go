@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mcpspec/mcpspec/engine"
@@ -49,6 +51,9 @@ func TestAReturnedValueThatIsUsedBecomesACapture(t *testing.T) {
 		{`{"note":"Made %s for you"}`, `{"ref":"%s"}`, "ord_41", "ord_42", "split(result.note"},
 		{"Created order %s.", `{"id":"%s"}`, uuid, otherUUID, `split(split(text, "Created order ")[1], ".")[0]`},
 		{"Added task #%s: milk", `{"task_id":%s}`, "3", "41", "<<fromJSON(task_id)>>"},
+		{`{"slug":"%s"}`, `{"slug":"%s"}`, "brave-otter", "calm-heron", "{slug: result.slug}"},
+		{"Your code is %s.", `{"code":"%s"}`, "4822", "1307", "{code: <<code>>}"},
+		{`{"orders":{"%s":{"lines":2}}}`, `{"id":"%s"}`, "ord_41", "ord_42", "keys(result.orders)[0]"},
 		{"%s", `{"id":"%s"}`, "ord_41", "ord_42", "{id: text}"},
 		{"Done.\nUse %s. Soon.", `{"auth":"Bearer %s","token":"%[1]s"}`, "ey9A.b7Cd.ef5G", "ey1B.x2Yz.qr3S", "Bearer <<token>>"},
 	} {
@@ -71,6 +76,99 @@ func TestACoincidenceIsNoCapture(t *testing.T) {
 	if strings.Contains(r.suite(), "capture") {
 		t.Error(r.suite())
 	}
+}
+
+// A turn is a call, and the text that answers it.
+type turn struct{ tool, arguments, reply string }
+
+// scripted starts a server that gives the replies in order, whatever it is asked.
+func scripted(t *testing.T, turns ...turn) spec.Options {
+	t.Helper()
+	var script faulty.Script
+	for _, turn := range turns {
+		if !slices.ContainsFunc(script.Tools, func(tool faulty.Object) bool { return tool["name"] == turn.tool }) {
+			script.Tools = append(script.Tools, faulty.Tool(turn.tool))
+		}
+	}
+	var calls atomic.Int32
+	script.Hook = func(x *faulty.Exchange, next func()) {
+		if x.Tool() == "" {
+			next()
+			return
+		}
+		x.Reply(faulty.Text(turns[calls.Add(1)-1].reply))
+	}
+	return spec.Options{URL: faulty.Start(t, script).URL}
+}
+
+func recordTurns(t *testing.T, turns ...turn) *recording {
+	t.Helper()
+	r := start(t, files(t, scripted(t, turns...)), false).initialize("2025-11-25")
+	for _, turn := range turns {
+		r.call(turn.tool, "%s", turn.arguments)
+	}
+	return r
+}
+
+func TestASmallIDComesFromTheSameKindOfThing(t *testing.T) {
+	recordTurns(t,
+		turn{"create_user", `{}`, `{"id":1}`}, turn{"get_user", `{"id":1}`, "ok"},
+		turn{"createOrder", `{}`, `{"id":1}`}, turn{"getOrder", `{"id":1}`, "ok"},
+		turn{"get_product", `{"id":1}`, "ok"},
+		turn{"start_job", `{}`, `{"id":2}`}, turn{"get_status", `{"id":2}`, "ok"},
+	).wantInSuite("get_user\n        arguments: {id: <<id>>}", "getOrder\n        arguments: {id: <<id2>>}", "get_product\n        arguments: {id: 1}", "get_status\n        arguments: {id: <<id3>>}")
+}
+
+func TestACaptureWeakensNoCheck(t *testing.T) {
+	turns := func(id, total, paid string) []turn {
+		return []turn{
+			{"create", `{}`, `{"id":"` + id + `","total":` + total + `}`},
+			{"pay", `{"id":"ord_41","amount":129.95}`, "Paid (" + paid + ")."},
+			{"get", `{"id":"ord_41"}`, "Order " + id + " was paid at 10:20:31."},
+		}
+	}
+	r := recordTurns(t, turns("ord_41", "129.95", "ord_41")...)
+	r.wantInSuite("amount: <<amount>>", "Paid (<<id>>).", "^Order <<id>> was")
+	r.wantReplay(scripted(t, turns("ord_42", "129.95", "ord_42")...), engine.Summary{Passed: 1})
+	r.wantReplay(scripted(t, turns("ord_42", "129.95", "ord_43")...), engine.Summary{Failed: 1})
+	r.wantReplay(scripted(t, turns("ord_42", "229.95", "ord_42")...), engine.Summary{Failed: 1})
+}
+
+func TestASecretIsKnownByANameBesideIt(t *testing.T) {
+	for _, c := range []turn{
+		{"set", `{"key":"DB_PASSWORD","value":"qZ7xw"}`, "ok"},
+		{"send", `{"headers":[{"name":"X-Api-Key","value":"qZ7xwLm4"}]}`, "ok"},
+		{"send", `{"headers":[["Authorization","qZ7xwLm4"]]}`, "ok"},
+		{"run", `{"args":["db","--password","qZ7xw"]}`, "ok"},
+		{"type", `{"element":"Password field","text":"qZ7xw"}`, "ok"},
+		{"set_secret", `{"name":"db","value":"qZ7xw"}`, "ok"},
+		{"get_secret", `{"name":"db"}`, "qZ7xwLm4"},
+		{"describe", `{}`, `{"env":[{"name":"API_KEY","value":"qZ7xwLm4"}]}`},
+	} {
+		recordTurns(t, c).wantNowhere("qZ7xw")
+	}
+	r := recordTurns(t,
+		turn{"write", `{"content":"PORT=80\nDB_PASSWORD=qZxwLmKp\n"}`, "ok"},
+		turn{"query", `{"sql":"CREATE USER a PASSWORD 'vT3nbHj8'"}`, "ok"},
+		turn{"set", `{"key":"colour","value":"red","tags":["password","reset"],"args":["--token-file","./a"]}`, "ok"},
+	)
+	r.wantNowhere("qZxwLmKp", "vT3nbHj8")
+	r.wantInSuite(`PORT=80\nDB_PASSWORD=<<env.`, "USER a PASSWORD '<<env.", "value: red", "[password, reset]", "./a")
+}
+
+func TestARefusedArgumentIsSentAgainThoughNoToolWasListed(t *testing.T) {
+	tool := faulty.Tool("get")
+	tool["inputSchema"] = faulty.Object{"type": "object", "properties": faulty.Object{"id": faulty.Object{"type": "string"}}}
+	script := faulty.Script{Tools: []faulty.Object{tool}, Hook: func(x *faulty.Exchange, next func()) {
+		if x.Tool() == "" {
+			next()
+			return
+		}
+		x.Fail(-32602, "no argument di")
+	}}
+	r := start(t, files(t, spec.Options{URL: faulty.Start(t, script).URL}), false)
+	r.request("tools/call", `{"name":"get","arguments":{"di":"a"},`+modernMeta+"}")
+	r.wantReplay(spec.Options{}, engine.Summary{Passed: 1})
 }
 
 func TestNoSecretReachesEitherFile(t *testing.T) {

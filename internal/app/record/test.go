@@ -29,8 +29,10 @@ type test struct {
 	draft    *suitefile.Draft
 	steps    []*testStep
 	captures []*capture
-	size     int
-	took     time.Duration
+	// names counts the captures that wanted each name.
+	names map[string]int
+	size  int
+	took  time.Duration
 	// subjects are the first few things that it calls.
 	subjects []string
 	// answers are those under client, and client is their lines.

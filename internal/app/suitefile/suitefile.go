@@ -41,13 +41,20 @@ func New(path string, target spec.Options, read map[string]string, name string) 
 
 // Secret returns <<env.NAME>>, for a test to hold in place of a credential that
 // stands under key, such as the name of an argument.
-func (f *File) Secret(key, value string) string {
+func (f *File) Secret(key, value string) string { return f.secret(key, value, "the value of ") }
+
+// SecretPart is Secret for a credential within a longer text.
+func (f *File) SecretPart(key, value string) string {
+	return f.secret(key, value, "the secret within ")
+}
+
+func (f *File) secret(key, value, origin string) string {
 	name := f.Server.refer.prefixed(cmp.Or(key, "secret"))
 	// A run masks a variable by its name, and an existing file gets no secrets key.
 	if !secret.Is(name, value) {
 		name += "_SECRET"
 	}
-	return f.Server.refer.refer(name, value, "the value of "+cmp.Or(key, "an argument"), true)
+	return f.Server.refer.refer(name, value, origin+cmp.Or(key, "an argument"), true)
 }
 
 // SecretsWithin returns a template for a text, with <<env.NAME>> for each secret in it

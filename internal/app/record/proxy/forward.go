@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
@@ -19,6 +20,7 @@ import (
 type forwarder struct {
 	*Proxy
 	conversations conversations
+	warnsOfSignIn sync.Once
 }
 
 func newForwarder(p *Proxy) *forwarder {
@@ -29,11 +31,11 @@ func (f *forwarder) close() { f.conversations.closeAll() }
 
 func (f *forwarder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	target := f.Server.HTTP.Target()
-	address := *target
+	address, query := *target, r.URL.Query()
 	talk := f.conversations.find(endpointKey(r.URL))
 	switch {
 	case talk != nil:
-		address = *talk.endpoint
+		address, query = *talk.endpoint, nil
 	case r.URL.Path == Path || r.URL.Path == target.Path:
 		address.RawQuery = strings.Trim(target.RawQuery+"&"+r.URL.RawQuery, "&")
 	default:
@@ -46,7 +48,7 @@ func (f *forwarder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
 		return
 	}
-	f.SeeHTTP(r.Header, r.URL.Query())
+	f.SeeRequest(r.Header, query)
 	x := &exchange{forwarder: f, talk: talk, request: r}
 	request := httpclient.Request{Method: r.Method, URL: &address, Header: http.Header{}}
 	if len(body) > 0 {
@@ -161,7 +163,12 @@ func (x *exchange) watchResponse(messages []*wire.Message) {
 
 func (x *exchange) respond(w http.ResponseWriter, response *http.Response) error {
 	defer response.Body.Close()
-	x.SeeHTTP(response.Header, nil)
+	x.SeeResponse(response.Header)
+	if response.StatusCode == http.StatusUnauthorized {
+		x.warnsOfSignIn.Do(func() {
+			x.Warn("the server answered HTTP 401, and a host cannot sign in through the recorder; use mcpspec login or --header")
+		})
+	}
 	head := wire.Head{Status: response.StatusCode, Header: response.Header}
 	if x.opening != nil && head.OK() {
 		x.conversations.put(noSession+response.Header.Get(httpclient.SessionHeader), x.talk)

@@ -34,9 +34,10 @@ type Proxy struct {
 	Server session.Server
 	// Begin starts a conversation.
 	Begin func() Watcher
-	// SeeHTTP is shown the headers and the query of each of a host's requests, and with
-	// a nil query the headers of the response from a URL.
-	SeeHTTP func(http.Header, url.Values)
+	// SeeRequest is shown the headers of each of a host's HTTP requests, and the query that it chose.
+	SeeRequest func(http.Header, url.Values)
+	// SeeResponse is shown the headers of each response that goes from a URL to an HTTP host.
+	SeeResponse func(http.Header)
 	// Mask hides the secrets in an error that the host is told of.
 	Mask func(string) string
 	// Warn tells the user of trouble with the server.
@@ -63,7 +64,7 @@ func (p *Proxy) Handler(ctx context.Context) (handler http.Handler, stop func())
 	server := wire.NewHTTPServer(func(peer *wire.Peer) (wire.Service, error) { return p.relay(ctx, peer) }, maxProcesses)
 	mux := http.NewServeMux()
 	mux.HandleFunc(Path, func(w http.ResponseWriter, r *http.Request) {
-		p.SeeHTTP(r.Header, r.URL.Query())
+		p.SeeRequest(r.Header, r.URL.Query())
 		server.ServeHTTP(w, r)
 	})
 	return mux, server.Close
