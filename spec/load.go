@@ -42,7 +42,7 @@ func (l *loader) decode(files []string) []*decoder {
 	for i, path := range files {
 		decoders[i] = l.newDecoder()
 		group.Go(func() error {
-			if data, err := readFile(path); err != nil {
+			if data, err := l.readSuite(path); err != nil {
 				decoders[i].mistakes = append(decoders[i].mistakes, Mistake{File: path, Message: err.Error()})
 			} else {
 				decoders[i].file(path, data)
@@ -153,6 +153,15 @@ func suiteName(fileName string) string {
 		}
 	}
 	return fileName
+}
+
+func (l *loader) readSuite(path string) ([]byte, error) {
+	for unsaved, data := range l.options.Unsaved {
+		if canonical(unsaved) == canonical(path) {
+			return data, nil
+		}
+	}
+	return readFile(path)
 }
 
 // readFile reads one byte more than a spec may have, so that the parser refuses it.

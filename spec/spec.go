@@ -38,6 +38,8 @@ type Options struct {
 	CacheDir string
 	// NoFetch makes a mistake of such a file unless it is there already, so that loading starts no program.
 	NoFetch bool
+	// Unsaved holds texts that are read in place of suites' files, by path, as in an editor.
+	Unsaved map[string][]byte
 	// Login, if not empty, names the login that replaces each server's auth.
 	Login string
 	// Profiles, if not empty, leaves out a suite's other profiles.

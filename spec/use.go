@@ -29,7 +29,7 @@ func (d *decoder) uses(n *node, user *suite.Part, chain []string, seen map[strin
 		}
 		seen[key], d.usedFiles[key] = true, true
 		d.Origins[path] = origin
-		data, err := readFile(path)
+		data, err := d.readSuite(path)
 		if err != nil {
 			d.Errorf(item.Pos, "%s: %v", path, err)
 			continue
