@@ -1,16 +1,13 @@
 package main
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/mcpspec/mcpspec/engine"
-	"github.com/mcpspec/mcpspec/internal/secret"
-	"github.com/mcpspec/mcpspec/internal/text/printable"
+	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/text/shellwords"
 )
 
@@ -44,7 +41,7 @@ func rerunCommand(flags *pflag.FlagSet, server []string, mask func(string) strin
 		if test.RerunFlags != nil {
 			words = append(words, test.RerunFlags...)
 		} else if test.Layer != "" {
-			words = append(words, "--run", namePattern(test.Name))
+			words = append(words, "--run", suite.NamePattern(test.Name))
 		}
 		if test.Profile != "" {
 			words = append(words, "--profile", test.Profile)
@@ -57,17 +54,4 @@ func rerunCommand(flags *pflag.FlagSet, server []string, mask func(string) strin
 		}
 		return shellwords.Join(words)
 	}
-}
-
-// namePattern matches one name, in characters that a terminal shows as they are.
-func namePattern(name string) string {
-	var pattern strings.Builder
-	for _, r := range strings.ReplaceAll(regexp.QuoteMeta(name), regexp.QuoteMeta(secret.Masked), ".*") {
-		if printable.Escape(string(r)) == string(r) {
-			pattern.WriteRune(r)
-		} else {
-			pattern.WriteString(`\x{` + strconv.FormatInt(int64(r), 16) + `}`)
-		}
-	}
-	return "^" + pattern.String() + "$"
 }

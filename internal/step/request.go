@@ -75,7 +75,7 @@ func (r *Runner) call(ctx context.Context, o *outcome) error {
 	if err != nil {
 		return err
 	}
-	if o.step.Listens() {
+	if o.step.Listens() || r.Replied != nil {
 		r.session.AskForNotifications(message)
 	}
 	o.method, r.listIsCurrent = message.Method, false
@@ -91,7 +91,9 @@ func (r *Runner) call(ctx context.Context, o *outcome) error {
 	case err == nil:
 		o.readReply(result.Reply)
 		if r.Replied != nil {
-			r.Replied(o.step, o.method, o.request.arguments, result.Reply)
+			inbox := r.session.Notifications()
+			notifications, _ := inbox.Messages() // Nothing is checked on them.
+			r.Replied(o.step, Exchange{o.method, o.request.arguments, result.Reply, notifications})
 		}
 	case head != nil && o.step.ExpectsStatus():
 		o.readResponse(head, time.Since(began))

@@ -32,6 +32,14 @@ type Host interface {
 	Exec(ctx context.Context, user string, words []*template.Template, vars *scope.Scope) (process.Command, error)
 }
 
+// An Exchange is a step's request, and what the server sent until it replied.
+type Exchange struct {
+	Method        string
+	Arguments     map[string]any
+	Reply         *wire.Reply
+	Notifications []*wire.Message
+}
+
 // A Runner runs the steps of one attempt. Its methods add what they find to
 // Findings, and return only the error of a session that could not be opened.
 type Runner struct {
@@ -46,7 +54,8 @@ type Runner struct {
 	Timeout time.Duration
 
 	// Replied, if not nil, is told of the reply to each step's request, before it is checked.
-	Replied func(s *suite.Step, method string, arguments map[string]any, reply *wire.Reply)
+	// Each request then asks for progress and logs.
+	Replied func(*suite.Step, Exchange)
 
 	// Listing and Calling are the time that each kind of request has taken.
 	Listing, Calling time.Duration

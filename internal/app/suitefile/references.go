@@ -37,14 +37,16 @@ type references struct {
 	known []string
 	// marked are the values that a host's configuration calls secret.
 	marked []string
+	// isTyped means that a variable or header is referred to only if it looks secret.
+	isTyped bool
 	// prefix starts the names that we make up.
 	prefix    string
 	variables []Variable
 }
 
-func newReferences(target spec.Options, read map[string]string, prefix string) *references {
+func newReferences(target spec.Options, read map[string]string, server string) *references {
 	env := environ.FromList(target.Env)
-	r := &references{env: env, prefix: prefix}
+	r := &references{env: env, prefix: strings.ToUpper(variableName(Stem(server)))}
 	if target.Server != nil {
 		r.marked = target.Server.Secrets
 	}
@@ -98,10 +100,27 @@ func (r *references) prefixed(name string) string {
 	return r.prefix + "_" + strings.ToUpper(strings.Trim(notInName().ReplaceAllString(name, "_"), "_"))
 }
 
+// variable writes the value of a variable of the server's environment.
+func (r *references) variable(name, value string) string {
+	switch {
+	case !r.isTyped:
+		return r.refer(name, value, "env."+name+" in the host's configuration", secret.Likely(name, value))
+	case secret.Likely(name, value) && !strings.Contains(value, "<<"):
+		return r.refer(name, value, "the server's variable "+name, true)
+	}
+	return r.word("", value, asTyped)
+}
+
+func asTyped(text string) string { return text }
+
 var scheme = lazy.Regexp(`(?i)^(Bearer|Basic|Token) +(\S.*)$`)
 
 func (r *references) header(name, value string) string {
-	if match := scheme().FindStringSubmatch(value); match != nil {
+	match := scheme().FindStringSubmatch(value)
+	if r.isTyped && (strings.Contains(value, "<<") || match == nil && !secret.Likely(name, value)) {
+		return r.word("", value, asTyped)
+	}
+	if match != nil {
 		return match[1] + " " + r.refer(r.prefixed("token"), match[2], "what follows "+match[1]+" in the header "+name, true)
 	}
 	return r.refer(r.prefixed(strings.TrimPrefix(strings.ToLower(name), "x-")), value, "the header "+name, secret.Likely(name, value))

@@ -25,6 +25,18 @@ type Server struct {
 // variables that went into a host's configuration. The variables that are made
 // up for secrets start with name, which is the server's.
 func NewServer(target spec.Options, read map[string]string, name, specDir string) (*Server, error) {
+	return newServer(target, newReferences(target, read, name), specDir)
+}
+
+// NewTypedServer is NewServer for a target that the user has typed for this suite.
+// Its variables and headers are written as they are, unless they look secret.
+func NewTypedServer(target spec.Options, name, specDir string) (*Server, error) {
+	refer := newReferences(target, nil, name)
+	refer.isTyped = true
+	return newServer(target, refer, specDir)
+}
+
+func newServer(target spec.Options, refer *references, specDir string) (*Server, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -32,7 +44,6 @@ func NewServer(target spec.Options, read map[string]string, name, specDir string
 	if specDir, err = filepath.Abs(specDir); err != nil {
 		return nil, err
 	}
-	refer := newReferences(target, read, strings.ToUpper(variableName(Stem(name))))
 	return &Server{serverKeys(target, refer, dir, specDir), refer}, nil
 }
 
@@ -91,9 +102,12 @@ func (s *Server) Write(out *yamlwriter.Document) {
 // specDir. dir is the absolute current folder.
 func serverKeys(target spec.Options, refer *references, dir, specDir string) []string {
 	// The words of a command line may be templates; those of a host's configuration are text.
-	given, escape := spec.Server{URL: target.URL, Command: target.Command}, func(text string) string { return text }
+	given, escape := spec.Server{URL: target.URL, Command: target.Command}, asTyped
 	if target.Server != nil {
-		given, escape = *target.Server, template.Escape
+		given = *target.Server
+	}
+	if target.Server != nil && !refer.isTyped {
+		escape = template.Escape
 	}
 	if given.Dir == "" {
 		given.Dir = dir
@@ -117,10 +131,7 @@ func serverKeys(target spec.Options, refer *references, dir, specDir string) []s
 		if cwd := paths.relative(given.Dir); cwd != "." {
 			d.Add("  cwd: " + yamlwriter.Flow(cwd, template.Escape) + " # Paths are relative to this file.")
 		}
-		d.Object("  ", "env", pairs(given.Env, func(name, value string) string {
-			isSecret := secret.Likely(name, value)
-			return refer.refer(name, value, "env."+name+" in the host's configuration", isSecret)
-		}))
+		d.Object("  ", "env", pairs(given.Env, refer.variable))
 	}
 	if given.URL != "" {
 		d.Add("  url: " + yamlwriter.Scalar(refer.word("", given.URL, escape)))

@@ -4,10 +4,12 @@ package ui
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,18 +24,29 @@ import (
 	"github.com/mcpspec/mcpspec/spec"
 )
 
+// The tests are not parallel, as several browsers at once can starve a small machine.
+
 // A user works on a fixture's page in Chromium, and finds controls by their accessible names.
 type user struct {
 	*fixture
 	browsertest.Tab
+	// edits, while locked, holds back the form's changes.
+	edits *sync.RWMutex
 }
 
 func newUser(t *testing.T, f *fixture) user {
 	t.Helper()
 	listener, err := listen.Open(t.Context(), "0")
 	f.must(err)
-	go func() { _ = listen.Serve(t.Context(), listener, f.UI) }()
-	u := user{f, browsertest.NewTab(t)}
+	u := user{f, browsertest.NewTab(t), &sync.RWMutex{}}
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/edit") {
+			u.edits.RLock()
+			defer u.edits.RUnlock()
+		}
+		f.ServeHTTP(w, r)
+	})
+	go func() { _ = listen.Serve(t.Context(), listener, handler) }()
 	u.Do(chromedp.EmulateViewport(1360, 860), chromedp.Navigate(listen.URL(listener)+f.Query()))
 	return u
 }
@@ -58,7 +71,7 @@ func (u user) sees(texts ...string) {
 // control is an expression for the last control whose name starts with the given words.
 func control(name string) string {
 	return fmt.Sprintf(`[...document.querySelectorAll("button, a, input, select, textarea, summary, [role=option]")].findLast(e =>
-		!e.closest("[inert], [hidden]") && ((e.ariaLabel ?? e.labels?.[0]?.innerText ?? e.innerText).trim() + " ").replace(/\s+/g, " ").startsWith(%q))`, name+" ")
+		!e.closest("[inert], [hidden], [readonly]") && ((e.ariaLabel ?? e.labels?.[0]?.innerText ?? e.innerText).trim() + " ").replace(/\s+/g, " ").startsWith(%q))`, name+" ")
 }
 
 func (u user) click(names ...string) {
@@ -78,8 +91,9 @@ const yamlBox = "The suite's YAML"
 
 func (u user) yaml(part string) string {
 	u.Helper()
-	u.await(fmt.Sprintf("%s?.value.includes(%q)", control(yamlBox), part))
-	return browsertest.Evaluate[string](u.Tab, control(yamlBox)+".value")
+	const text = `document.querySelector(".editor textarea")?.value`
+	u.await(fmt.Sprintf("%s?.includes(%q)", text, part))
+	return browsertest.Evaluate[string](u.Tab, text)
 }
 
 // runsAs checks the summary of the engine's own run of the saved files.
@@ -95,7 +109,6 @@ func (u user) runsAs(want engine.Summary) {
 }
 
 func TestBrowserBuildsATestOnTheDemoServer(t *testing.T) {
-	t.Parallel()
 	f := newFixture(t, faulty.Script{})
 	orders := filepath.Join(t.TempDir(), "orders")
 	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", orders, "../../../examples/orders").CombinedOutput(); err != nil {
@@ -110,7 +123,7 @@ func TestBrowserBuildsATestOnTheDemoServer(t *testing.T) {
 	u.sees("Run its test again")
 
 	u.click("Editor", "New test")
-	u.sees("stdio", "2026-07-28")
+	u.sees("stdio", "2026-07-28", "Try the step")
 	u.set("Name", "an order can be read back")
 	u.click("Tool list", "get_order", "Calls")
 	u.set("Latency limit", "20s")
@@ -148,7 +161,6 @@ func TestBrowserBuildsATestOnTheDemoServer(t *testing.T) {
 }
 
 func TestBrowserExploresServerEverything(t *testing.T) {
-	t.Parallel()
 	program := installed.Path(t, "servers/bin/mcp-server-everything")
 	f := newFixture(t, faulty.Script{})
 	u := newUser(t, f)
@@ -162,6 +174,11 @@ func TestBrowserExploresServerEverything(t *testing.T) {
 	u.set("location", `"Chicago"`)
 	u.click("Call")
 	u.sees("structuredContent", `"temperature"`)
+	u.click("trigger-long-running-operation")
+	u.set("duration", "0.1")
+	u.set("steps", "2")
+	u.click("Call")
+	u.sees("progress 1 of 2")
 	u.click("Prompts", "args-prompt")
 	u.set("city", "Lyon")
 	u.click("Get")
@@ -182,7 +199,6 @@ func TestBrowserExploresServerEverything(t *testing.T) {
 }
 
 func TestBrowserLosesNothing(t *testing.T) {
-	t.Parallel()
 	f := newFixture(t, faulty.Script{})
 	first := f.suite("tests:\n  - name: adds\n    tool: add\n    arguments: {a: 9007199254740993, b: 0}\n").Text
 	u := newUser(t, f)
@@ -212,8 +228,49 @@ func TestBrowserLosesNothing(t *testing.T) {
 	}
 }
 
+func TestBrowserKeepsChangesThatAreUnderWay(t *testing.T) {
+	tree := faulty.Tool("tree")
+	tree["inputSchema"] = faulty.Object{"type": "object", "properties": faulty.Object{"leaf": faulty.Object{"type": "string"}, "left": faulty.Object{"$ref": "#"}}}
+	f := newFixture(t, faulty.Script{Tools: []faulty.Object{tree}})
+	f.suite("tests:\n  - name: first\n  - name: second\n    tool: tree\n  - name: third\n")
+	u := newUser(t, f)
+	u.click("Edit first")
+
+	u.edits.Lock()
+	u.set("Name", "before a reload")
+	u.await(`document.querySelector(".editor textarea").readOnly`)
+	u.Do(chromedp.Reload())
+	u.edits.Unlock()
+	u.yaml("before a reload")
+
+	// The old test's form must not be typed into once another is chosen.
+	u.edits.Lock()
+	u.set("Name", "before a switch")
+	u.set("Test", "1")
+	u.Check(`document.getElementById("name").closest("[inert]") !== null`)
+	u.edits.Unlock()
+	u.click("Connect")
+	u.await(control("The fields of left"))
+	u.Check(`document.querySelectorAll("[aria-label=leaf]").length === 1`)
+	u.click("The fields of left")
+	u.await(`document.querySelectorAll("[aria-label=leaf]").length === 2`)
+	u.set("leaf", "x")
+
+	u.set("Test", "2")
+	u.await(control("Name") + `?.value === "third"`)
+	u.click("Delete this test")
+	u.click("Delete")
+	u.await(control("Name") + `?.value === "second"`)
+	u.click("Run and save")
+	u.sees("Saved " + file)
+	if got := f.read(file); got != f.server+"tests:\n  - name: before a switch\n  - name: second\n    tool: tree\n    arguments: {left: {leaf: x}}\n" {
+		t.Errorf("saved:\n%s", got)
+	}
+	u.set("Name", "later")
+	u.sees("These results are from before your last change.")
+}
+
 func TestBrowserGoesOnWithAHostileServer(t *testing.T) {
-	t.Parallel()
 	const markup = `<img src=x onerror="INJECTED=1">`
 	tools := []faulty.Object{faulty.Tool("crash"), faulty.Tool("hang"), faulty.Tool(markup)}
 	for i := range 500 {
@@ -226,7 +283,8 @@ func TestBrowserGoesOnWithAHostileServer(t *testing.T) {
 	f.suite("tests:\n  - {name: crashes, tool: crash}\n  - {name: hangs, tool: hang, timeout: 1h}\n")
 	u := newUser(t, f)
 	u.click("Run all")
-	u.await(`document.querySelectorAll(".row .running").length === 1 && document.querySelector(".row .failed")`)
+	u.sees("1 running")
+	u.await(`document.querySelector(".row .running") && document.querySelector(".row .failed")`)
 	f.waitUntil(func() bool { return len(f.received().Tools()) == 2 })
 	u.click("Stop")
 	u.sees("server.crash", markup, "the run was interrupted")

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/layer/all"
 	"github.com/mcpspec/mcpspec/internal/layer/shared/permit"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
-	"github.com/mcpspec/mcpspec/internal/mcp/wire"
+	"github.com/mcpspec/mcpspec/internal/step"
 	"github.com/mcpspec/mcpspec/internal/suite"
 )
 
@@ -45,7 +45,7 @@ func (u *UI) call(ctx context.Context, request callRequest) (callReply, error) {
 		return callReply{}, errors.New("only plain steps can be tried; run this test instead")
 	}
 	e := &u.explorer
-	if err := e.acquire(ctx); err != nil {
+	if err := u.acquireExplorer(ctx); err != nil {
 		return callReply{}, err
 	}
 	defer e.release()
@@ -67,13 +67,14 @@ func (u *UI) call(ctx context.Context, request callRequest) (callReply, error) {
 			return nil
 		}
 		lease.Cleanup = x.Cleanup
-		runner.Replied = func(s *suite.Step, method string, arguments map[string]any, answer *wire.Reply) {
-			addSecrets(e.secrets, arguments)
-			addSecrets(e.secrets, answer.Fields)
+		runner.Replied = func(s *suite.Step, made step.Exchange) {
+			addSecrets(e.secrets, made.Arguments)
+			addSecrets(e.secrets, made.Reply.Fields)
+			// As they are written, a value that was computed is not taken to be fixed.
 			if s.Arguments != nil {
-				arguments = jsonvalue.Object(s.Arguments.Node.Value())
+				made.Arguments = jsonvalue.Object(s.Arguments.Node.Value())
 			}
-			exchanges[x.placeOf(s)] = &exchange{method, arguments, answer, x.variablesOf(s, runner.VarsOf(s))}
+			exchanges[x.placeOf(s)] = &exchange{made, x.variablesOf(s, runner.VarsOf(s))}
 		}
 		return runner.Steps(ctx, x.Steps)
 	})
@@ -95,8 +96,11 @@ func (x *experiment) unconfirmed(ctx context.Context, lease *host.Lease, allowed
 	for _, s := range slices.Concat(x.Steps, x.Cleanup) {
 		target, _ := s.Target.Constant()
 		name, _ := target.(string)
-		if s.Action != suite.CallTool && (s.Action != suite.SendRequest || name != sample.CallTool) {
+		if s.Action != suite.CallTool && (s.Action != suite.SendRequest || name != sample.CallTool && name != "") {
 			continue
+		}
+		if name == "" {
+			name = s.Target.Node.Text // It is not known until the step is made.
 		}
 		at := slices.IndexFunc(tools, func(tool catalog.Item) bool { return tool.Name() == name })
 		if !slices.Contains(allowed, name) && !slices.Contains(names, name) && (at < 0 || !permit.TrustedReadOnly(tools[at])) {

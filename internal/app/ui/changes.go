@@ -58,6 +58,13 @@ func (u *UI) dropChanges(suites []*spec.Suite, names *regexp.Regexp) {
 	}
 }
 
+// dropAllChanges also forgets those of files that no test names any more.
+func (u *UI) dropAllChanges() {
+	u.runs.mu.Lock()
+	defer u.runs.mu.Unlock()
+	clear(u.runs.changes)
+}
+
 // testAt names the test in which a snapshot or contract is written.
 func testAt(s *suite.Suite, golden suite.GoldenUse) (name string) {
 	for _, part := range s.Parts() {

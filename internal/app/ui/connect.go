@@ -33,6 +33,9 @@ type survey struct {
 	Tools     []entry `json:"tools"`
 	Resources []entry `json:"resources"`
 	Prompts   []entry `json:"prompts"`
+
+	// key stands for the server and the user.
+	key string
 }
 
 // An entry is one declaration with its lint findings.
@@ -54,16 +57,17 @@ func (u *UI) connect(ctx context.Context, request connectRequest) (*survey, erro
 		return nil, err
 	}
 	e := &u.explorer
-	if err := e.acquire(ctx); err != nil {
+	key := x.key + "\n" + request.As
+	if request.Resume {
+		if last := e.survey.Load(); last != nil && last.key == key {
+			return last, nil
+		}
+		return nil, nil
+	}
+	if err := u.acquireExplorer(ctx); err != nil {
 		return nil, err
 	}
 	defer e.release()
-	key := x.key + "\n" + request.As
-	if request.Resume && e.surveyKey != key {
-		return nil, nil
-	} else if request.Resume {
-		return e.survey, nil
-	}
 
 	var opened *step.Session
 	var declared *catalog.Catalog
@@ -85,7 +89,8 @@ func (u *UI) connect(ctx context.Context, request connectRequest) (*survey, erro
 	linted.Add(lint.Run(ctx, declared, lint.Options{Revision: opened.Revision})...)
 	s, err := newSurvey(declared, linted.Items, e.secrets)
 	s.trial, s.Transport, s.Protocol = t, string(opened.Transport), string(opened.Revision)
-	e.survey, e.surveyKey = s, key
+	s.key = key
+	e.survey.Store(s)
 	return s, err
 }
 
@@ -113,7 +118,9 @@ func newSurvey(c *catalog.Catalog, findings []finding.Finding, secrets *secret.M
 			field := jsonvalue.KeyPath(list, item.Name())
 			shown = append(shown, newEntry(item, func(f finding.Finding) bool {
 				rest, isWithin := strings.CutPrefix(f.Field, field)
-				return list == "tools" && f.Tool == item.Name() && f.Tool != "" || isWithin && (rest == "" || rest[0] == '.' || rest[0] == '[')
+				namesField := isWithin && (rest == "" || rest[0] == '.' || rest[0] == '[')
+				namesTool := list == "tools" && f.Tool != "" && f.Tool == item.Name()
+				return namesField || namesTool
 			}))
 		}
 		return shown
@@ -125,8 +132,4 @@ func newSurvey(c *catalog.Catalog, findings []finding.Finding, secrets *secret.M
 	server := catalog.Item{"serverInfo": c.Server, "capabilities": c.Capabilities, "instructions": c.Instructions}
 	s.Server = newEntry(server, func(finding.Finding) bool { return true })
 	return s, err
-}
-
-func mask(value any, secrets *secret.Masker) any {
-	return secret.Rewrite(value, func(_, text string) string { return secrets.Mask(text) })
 }

@@ -5,15 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/mcpspec/mcpspec/internal/app/hostconfig"
 	"github.com/mcpspec/mcpspec/internal/app/suitefile"
-	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/suite"
+	"github.com/mcpspec/mcpspec/internal/suite/template"
 	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 	"github.com/mcpspec/mcpspec/internal/sys/environ"
 	"github.com/mcpspec/mcpspec/internal/text/shellwords"
@@ -21,7 +19,9 @@ import (
 )
 
 // usualConfigs are where hosts keep a project's servers.
-var usualConfigs = []string{".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", ".codex/config.toml", ".gemini/settings.json", ".zed/settings.json", "opencode.json"}
+var usualConfigs = []string{
+	".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", ".codex/config.toml", ".gemini/settings.json", ".zed/settings.json", "opencode.json",
+}
 
 type config struct {
 	Name    string   `json:"name"`
@@ -57,7 +57,7 @@ func (u *UI) readConfig(name string) (file *hostconfig.File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return hostconfig.Read(path, dir, environ.FromList(u.specOptions(false).Env))
+	return hostconfig.Read(path, dir, environ.FromList(u.options.Specs.Env))
 }
 
 // A createRequest has a command, a URL or a configuration.
@@ -92,14 +92,19 @@ func (u *UI) create(_ context.Context, request createRequest) (draft, error) {
 		return draft{}, err
 	}
 	stem, _, _ := strings.Cut(filepath.Base(name), ".")
-	server, err := suitefile.NewServer(target, read, stem, filepath.Dir(path))
+	var server *suitefile.Server
+	if request.Config != "" {
+		server, err = suitefile.NewServer(target, read, stem, filepath.Dir(path))
+	} else {
+		server, err = suitefile.NewTypedServer(target, stem, filepath.Dir(path))
+	}
 	if err != nil {
 		return draft{}, err
 	}
 	values := environ.FromList(server.Environment(nil))
 	for _, variable := range server.Variables() {
 		if !variable.IsSet {
-			u.setVariable(variable.Name, values.Get(variable.Name))
+			u.variables.set(name, variable.Name, values.Get(variable.Name))
 		}
 	}
 	var out yamlwriter.Document
@@ -111,7 +116,7 @@ func (u *UI) create(_ context.Context, request createRequest) (draft, error) {
 
 // targetOf also returns the variables of the environment that went into a configuration.
 func (u *UI) targetOf(request createRequest) (target spec.Options, read map[string]string, err error) {
-	target = u.specOptions(false)
+	target = u.options.Specs
 	pairs := map[string]string{}
 	for line := range strings.Lines(request.Pairs) {
 		if cut := strings.IndexAny(line, ":="); cut > 0 {
@@ -134,7 +139,7 @@ func (u *UI) targetOf(request createRequest) (target spec.Options, read map[stri
 	case strings.TrimSpace(request.URL) != "":
 		target.URL, target.Headers = strings.TrimSpace(request.URL), pairs
 	default:
-		if target.Command, err = shellwords.Split(request.Command, nil); err != nil || len(target.Command) == 0 {
+		if target.Command, err = shellwords.Split(request.Command, template.Length); err != nil || len(target.Command) == 0 {
 			return target, nil, cmp.Or(err, errors.New("name the server by a command, a URL or a host's configuration"))
 		}
 		if len(pairs) > 0 {
@@ -142,36 +147,4 @@ func (u *UI) targetOf(request createRequest) (target spec.Options, read map[stri
 		}
 	}
 	return target, read, u.options.AddLogin(&target)
-}
-
-func (u *UI) setVariable(name, value string) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.variables.Set(name, value)
-}
-
-// variablesIn lists those of u.variables that a suite reads.
-func (u *UI) variablesIn(text string) []string {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	names := append([]string{}, slices.Sorted(maps.Keys(u.variables))...)
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(text, "<<env."+name+">>") })
-}
-
-// referToSecrets puts <<env.NAME>> in the place of each credential that was typed as an argument.
-func (u *UI) referToSecrets(arguments any) any {
-	return secret.Rewrite(arguments, func(key, text string) string {
-		if strings.Contains(text, "<<") || !secret.Is(key, text) {
-			return text
-		}
-		env := environ.FromList(u.specOptions(false).Env)
-		name := "MCP_" + strings.ToUpper(strings.ReplaceAll(suitefile.Stem(key), "-", "_"))
-		for n, first := 2, name; env.Get(name) != "" && env.Get(name) != text; n++ {
-			name = fmt.Sprintf("MCP_%d%s", n, strings.TrimPrefix(first, "MCP"))
-		}
-		if env.Get(name) == "" {
-			u.setVariable(name, text)
-		}
-		return "<<env." + name + ">>"
-	})
 }

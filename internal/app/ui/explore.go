@@ -5,27 +5,18 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
+	"sync/atomic"
 
 	"github.com/mcpspec/mcpspec/engine"
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/host"
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
 	"github.com/mcpspec/mcpspec/internal/layer/all"
-	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/report"
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/step"
 	"github.com/mcpspec/mcpspec/internal/suite"
-	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 )
-
-// A target is the server of one of a draft's suites.
-type target struct {
-	draft
-	Suite   int    `json:"suite"`
-	Profile string `json:"profile"`
-}
 
 // An explorer keeps one server running between the page's requests.
 type explorer struct {
@@ -36,9 +27,8 @@ type explorer struct {
 	pool    *host.Pool
 	part    *suite.Part
 	secrets *secret.Masker
-	// survey is the last one, of the suite and user that surveyKey stands for.
-	survey    *survey
-	surveyKey string
+	// survey is the last one. It can be read while the explorer is busy.
+	survey atomic.Pointer[survey]
 }
 
 func (e *explorer) acquire(ctx context.Context) error {
@@ -52,6 +42,14 @@ func (e *explorer) acquire(ctx context.Context) error {
 
 func (e *explorer) release() { <-e.busy }
 
+// acquireExplorer refuses during a run, which has the explorer until it ends.
+func (u *UI) acquireExplorer(ctx context.Context) error {
+	if u.runs.isRunning() {
+		return errRunning
+	}
+	return u.explorer.acquire(ctx)
+}
+
 // close runs the suite's cleanup, and returns what went wrong in it.
 func (e *explorer) close() *finding.Set {
 	pool := e.pool
@@ -64,47 +62,12 @@ func (e *explorer) close() *finding.Set {
 
 func (u *UI) disconnect(ctx context.Context, _ nothing) (string, error) {
 	e := &u.explorer
-	if err := e.acquire(ctx); err != nil {
+	if err := u.acquireExplorer(ctx); err != nil {
 		return "", err
 	}
 	defer e.release()
-	e.survey = nil
+	e.survey.Store(nil)
 	return showFindings(e.close().Items, nil, e.secrets)
-}
-
-// An experiment is a test that is tried on the explored server, and is in no file.
-type experiment struct {
-	*suite.Test
-	suite   *suite.Suite
-	profile *suite.Profile
-	key     string
-	secrets *secret.Masker
-}
-
-// newExperiment loads a suite with one test in place of its own, so that their mistakes do not matter.
-func (u *UI) newExperiment(t target, test map[string]any, mayFetch bool) (*experiment, error) {
-	whole, err := u.load(t.draft, false)
-	if err != nil {
-		return nil, err
-	}
-	if test, err = u.restoreTest(test, whole.secrets); err != nil {
-		return nil, err
-	}
-	text, err := yamlwriter.WithOnlyTest(whole.text, t.Suite, test)
-	if err != nil {
-		return nil, errors.New(whole.secrets.Mask(err.Error()))
-	}
-	s := u.withText(whole, text, mayFetch)
-	if len(s.mistakes) > 0 {
-		return nil, errors.New(s.secrets.Mask(s.mistakes.Error()))
-	}
-	if len(s.suites) == 0 {
-		return nil, errors.New("the suite has none of the profiles that --profile names")
-	}
-	loaded := suite.Of(s.suites[0])
-	at := max(slices.IndexFunc(loaded.Profiles, func(p *suite.Profile) bool { return p.Name == t.Profile }), 0)
-	key := strings.Join([]string{t.Name, loaded.Profiles[at].Name, withoutTests(s.documents[0])}, "\n")
-	return &experiment{loaded.Own.Tests[len(loaded.Own.Tests)-1], loaded, loaded.Profiles[at], key, s.secrets}, nil
 }
 
 // A trial is how an experiment went.
@@ -123,9 +86,10 @@ func (u *UI) try(x *experiment, use func(*host.Lease, *finding.Set) error) (tria
 	if e.pool == nil || e.key != x.key {
 		e.close()
 		x.suite.Secrets = x.secrets
-		options := &host.Options{Abort: u.options.Abort, Goldens: step.Goldens{KeepMissing: true}, Checks: all.ProtocolChecks(&schemacheck.Cache{})}
-		e.key, e.pool, e.secrets, t.Started = x.key, host.NewPool(u.ctx, x.suite, x.profile, options), x.secrets, true
-		e.part = x.suite.Own
+		e.pool = host.NewPool(u.ctx, x.suite, x.profile, &host.Options{
+			Abort: u.options.Abort, Goldens: step.Goldens{KeepMissing: true}, Checks: all.ProtocolChecks(&schemacheck.Cache{}),
+		})
+		e.key, e.part, e.secrets, t.Started = x.key, x.part, x.secrets, true
 	} else {
 		e.secrets.Merge(x.secrets)
 	}
@@ -168,9 +132,4 @@ func showFindings(findings []finding.Finding, wire []engine.WireEvent, secrets *
 		suite.MaskFinding(f, cmp.Or(secrets, &secret.Masker{}))
 	}
 	return report.HTMLDetails(&engine.TestResult{Findings: shown, Wire: wire}, "")
-}
-
-// limit bounds what an experiment does once its server is up.
-func (x *experiment) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	return session.WithTimeout(ctx, step.Timeout(x.Timeout, x.Steps...))
 }

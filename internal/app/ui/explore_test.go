@@ -103,3 +103,12 @@ func TestThePageGoesOnAfterACrashOrAHang(t *testing.T) {
 		}
 	}
 }
+
+func TestACallHasItsNotifications(t *testing.T) {
+	const log = `{"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "error", "data": "with hidden-token"}}`
+	f := newFixture(t, suitetest.WithRules(faulty.Rule{Tool: "count", Print: []string{log}}))
+	f.options.Specs.Vars = map[string]string{"token": "hidden-token"}
+	got := f.try(draft{Name: file, Text: f.server}, `{"tool": "count"}`).Results[0].Notifications
+	f.contains(encode(got), `"data":"with ***"`)
+	f.contains(encode(f.received().Of("tools/call")), "progressToken")
+}

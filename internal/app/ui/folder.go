@@ -12,6 +12,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/internal/sys/atomicfile"
+	"github.com/mcpspec/mcpspec/internal/text/textfile"
 )
 
 var errChanged = errors.New("nothing was saved, as the file has changed on disk")
@@ -38,6 +39,9 @@ func openFolder(path string) (*folder, error) {
 	f.root, err = os.OpenRoot(f.dir)
 	return f, err
 }
+
+// given is the folder or file that the user named.
+func (f *folder) given() string { return filepath.Join(f.dir, f.only) }
 
 // path returns that of a name, unless the name or a link leads out of the folder.
 func (f *folder) path(name string) (string, error) {
@@ -85,6 +89,18 @@ func (f *folder) read(name string) (data []byte, version string, err error) {
 	}
 	data, err = f.root.ReadFile(name)
 	return data, versionOf(data), err
+}
+
+// readText is read for a text, which is given LF line ends.
+func (f *folder) readText(name string) (text, version string, err error) {
+	data, version, err := f.read(name)
+	if err != nil {
+		return "", "", err
+	}
+	if text, err = textfile.Decode(data); err != nil {
+		return "", "", fmt.Errorf("%s: %w", name, err)
+	}
+	return text, version, nil
 }
 
 func versionOf(data []byte) string {

@@ -2,10 +2,13 @@ package ui
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
+	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/text/lazy"
 )
@@ -18,8 +21,10 @@ var (
 // placeholders let the page edit a text without seeing the secrets in it. Each
 // stands for the very characters that it replaced, however the secret was spelt.
 type placeholders struct {
-	mu           sync.Mutex
-	names, texts map[string]string
+	mu sync.Mutex
+	// A value is a string or a json.Number.
+	names  map[any]string
+	values map[string]any
 }
 
 // hide replaces each secret in a text. The lines keep their numbers.
@@ -42,34 +47,88 @@ func (p *placeholders) hide(text string, secrets *secret.Masker) string {
 	return out.String()
 }
 
-func (p *placeholders) name(text string) string {
-	if strings.Trim(text, "*") == "" {
+func (p *placeholders) name(value any) string {
+	if text := fmt.Sprint(value); strings.Trim(text, "*") == "" {
 		return text
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.names == nil {
-		p.names, p.texts = map[string]string{}, map[string]string{}
+		p.names, p.values = map[any]string{}, map[string]any{}
 	}
-	for p.names[text] == "" {
-		if name := secret.Masked + "{#" + strings.ToLower(rand.Text()[:6]) + "}"; p.texts[name] == "" {
-			p.names[text], p.texts[name] = name, text
+	for p.names[value] == "" {
+		if name := secret.Masked + "{#" + strings.ToLower(rand.Text()[:6]) + "}"; p.values[name] == nil {
+			p.names[value], p.values[name] = name, value
 		}
 	}
-	return p.names[text]
+	return p.names[value]
 }
 
-// restore puts the secrets back, and adds them to a masker, as a change to the text may hide that they are secret. A placeholder from
-// another process would be saved in place of its secret, so it is an error.
-func (p *placeholders) restore(text string, secrets *secret.Masker) (restored string, err error) {
+// value is nil for a name that this process has not given.
+func (p *placeholders) value(name string) any {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	return p.values[name]
+}
+
+// restore puts the secrets back, and adds them to a masker, as a change to the text may hide that
+// they are secret. A placeholder from another process would be saved in place of its secret, so it is an error.
+func (p *placeholders) restore(text string, secrets *secret.Masker) (restored string, err error) {
 	restored = placeholder().ReplaceAllStringFunc(text, func(name string) string {
-		if p.texts[name] == "" {
+		value := p.value(name)
+		if value == nil {
 			err = errors.New(name + " stood for a secret in an earlier mcpspec ui; write the value, or better <<env.NAME>>")
+			return name
 		}
-		secrets.Add(p.texts[name])
-		return p.texts[name]
+		secrets.AddValue(value)
+		return fmt.Sprint(value)
 	})
 	return restored, err
+}
+
+// hideTest is hide for the value of a test.
+func (p *placeholders) hideTest(test any, secrets *secret.Masker) any {
+	test = mapScalars(test, func(value any) any {
+		if number, ok := value.(json.Number); ok && secrets.Mask(string(number)) != string(number) {
+			return p.name(number)
+		}
+		return value
+	})
+	return secret.Rewrite(test, func(_, text string) string { return p.hide(text, secrets) })
+}
+
+// restoreTest undoes hideTest, for a test from the page's form.
+func (p *placeholders) restoreTest(test map[string]any, secrets *secret.Masker) (restored map[string]any, err error) {
+	withNumbers := mapScalars(test, func(value any) any {
+		if number, ok := p.value(fmt.Sprint(value)).(json.Number); ok {
+			secrets.AddValue(number)
+			return number
+		}
+		return value
+	})
+	restored = jsonvalue.Object(secret.Rewrite(withNumbers, func(_, text string) string {
+		text, failure := p.restore(text, secrets)
+		err = errors.Join(err, failure)
+		return text
+	}))
+	return restored, err
+}
+
+// mapScalars returns a copy of a JSON value in which each scalar is changed.
+func mapScalars(value any, change func(any) any) any {
+	switch value := value.(type) {
+	case []any:
+		array := make([]any, len(value))
+		for i, element := range value {
+			array[i] = mapScalars(element, change)
+		}
+		return array
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for key, member := range value {
+			object[key] = mapScalars(member, change)
+		}
+		return object
+	}
+	return change(value)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/mcpspec/mcpspec/internal/app/sample"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
-	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/step"
 	"github.com/mcpspec/mcpspec/internal/suite"
@@ -25,16 +24,15 @@ import (
 const (
 	// maxFields is how many fields of a result can be picked.
 	maxFields = 300
+	// maxNotifications is how many are shown with a result.
+	maxNotifications = 200
 	// minVariable is the shortest value of a variable that is looked for in a result. A shorter one could be there by chance.
 	minVariable = 4
 )
 
 // An exchange is a step's request and its reply.
 type exchange struct {
-	method string
-	// arguments are as they are written, so that a value which was computed is not taken to be fixed.
-	arguments map[string]any
-	reply     *wire.Reply
+	step.Exchange
 	// variables has the name of each that went into the test so far, by its value.
 	variables map[string]string
 }
@@ -44,6 +42,9 @@ type result struct {
 	Response  any     `json:"response"`
 	LatencyMs float64 `json:"latencyMs"`
 	IsError   bool    `json:"isError"`
+	// Notifications are the last of the NotificationCount that came before the reply.
+	Notifications     []any `json:"notifications"`
+	NotificationCount int   `json:"notificationCount"`
 	// Checks are the keys of a step that this reply passes, less what would change.
 	Checks map[string]any `json:"checks"`
 	Fields []field        `json:"fields"`
@@ -93,13 +94,19 @@ func (e *exchange) asTemplate(key string, value any, options sample.Options) str
 
 func (e *exchange) show(env environ.Env, secrets *secret.Masker) *result {
 	r := &result{
-		Response: mask(e.reply.Fields, secrets), LatencyMs: step.Milliseconds(e.reply.Latency), IsError: sample.IsError(e.reply.Fields),
-		Checks: map[string]any{}, Fields: []field{},
+		Response: mask(e.Reply.Fields, secrets), LatencyMs: step.Milliseconds(e.Reply.Latency),
+		IsError: sample.IsError(e.Reply.Fields), Checks: map[string]any{}, Fields: []field{},
+		Notifications: []any{}, NotificationCount: len(e.Notifications),
+	}
+	for _, notification := range e.Notifications[max(len(e.Notifications)-maxNotifications, 0):] {
+		r.Notifications = append(r.Notifications, mask(notification.Fields, secrets))
 	}
 	options := sample.Options{Secrets: secrets, Env: env, Now: time.Now()}
 	options.Variable = func(key string, value any) string { return e.asTemplate(key, value, options) }
 	var out yamlwriter.Document
-	options.WriteStep(&out, "", sample.Step{Method: e.method, Target: "unused", Arguments: e.arguments, Replies: []map[string]any{e.reply.Fields}})
+	options.WriteStep(&out, "", sample.Step{
+		Method: e.Method, Target: "unused", Arguments: e.Arguments, Replies: []map[string]any{e.Reply.Fields},
+	})
 	written, _ := yamltree.Parse("", out.Bytes()) // Without it there is nothing to suggest.
 	for _, document := range written {
 		r.Checks = jsonvalue.Object(document.Value())
@@ -108,7 +115,7 @@ func (e *exchange) show(env environ.Env, secrets *secret.Masker) *result {
 	if r.IsError {
 		return r
 	}
-	content := step.ReadContent(e.method, jsonvalue.Object(r.Response, "result"))
+	content := step.ReadContent(e.Method, jsonvalue.Object(r.Response, "result"))
 	value, _ := content.Value()
 	if written := options.Variable("", value); written != "" {
 		r.Checks["result"] = map[string]any{"equals": written}
@@ -141,12 +148,4 @@ func (r *result) addFields(path []any, expression string, value, suggested any) 
 		suggested = "<<any." + strings.Replace(jsonvalue.Type(value), "integer", "number", 1) + ">>"
 	}
 	r.Fields = append(r.Fields, field{path, expression, jsonvalue.Show(value), suggested})
-}
-
-// addSecrets adds the values that stand under the name of a credential, or have its form.
-func addSecrets(secrets *secret.Masker, value any) {
-	secret.Rewrite(value, func(key, text string) string {
-		secrets.AddVariable(key, text)
-		return text
-	})
 }

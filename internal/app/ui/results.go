@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -24,9 +23,11 @@ type runs struct {
 	mu               sync.Mutex
 	interrupt, abort func()
 	isStopping       bool
-	progress         engine.Progress
-	last             map[testKey]*lastResult
-	changes          map[string]*change
+	// count is that of the runs that have begun.
+	count    int
+	progress engine.Progress
+	last     map[testKey]*lastResult
+	changes  map[string]*change
 }
 
 // A testKey names a test as the page does, with its secrets masked.
@@ -44,6 +45,8 @@ type lastResult struct {
 	// Facts is empty, like variants, until the test's suite has ended.
 	Facts string `json:"facts"`
 
+	// run is the count of runs when it was kept.
+	run      int
 	ended    engine.Status
 	variants []*engine.TestResult
 }
@@ -60,10 +63,21 @@ func (r *lastResult) add(status engine.Status) {
 func (r *runs) begin(interrupt, abort func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.interrupt, r.abort, r.isStopping, r.progress = interrupt, abort, false, engine.Progress{}
+	r.interrupt, r.abort = interrupt, abort
+	r.count++
 }
 
-func (r *runs) end() { r.begin(nil, nil) }
+func (r *runs) end() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.interrupt, r.abort, r.isStopping, r.progress = nil, nil, false, engine.Progress{}
+}
+
+func (r *runs) isRunning() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.interrupt != nil
+}
 
 func (r *runs) advance(p engine.Progress) {
 	r.mu.Lock()
@@ -93,19 +107,21 @@ func (r *runs) forget(matches func(testKey) bool) {
 	maps.DeleteFunc(r.last, func(key testKey, _ *lastResult) bool { return matches(key) })
 }
 
-// keep replaces the first word of a suite's tests with their results.
+// keep replaces the statuses of a suite's tests with their whole results.
 func (r *runs) keep(file string, finished *engine.SuiteResult) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// A test that was told of may have become several of other names.
+	// A test that was reported as it ran may have become several of other names.
 	maps.DeleteFunc(r.last, func(key testKey, result *lastResult) bool {
 		return key.File == file && key.Suite == finished.Name && result.variants == nil
 	})
 	for _, test := range finished.Tests {
-		delete(r.last, testKey{file, finished.Name, test.Name})
-	}
-	for _, test := range finished.Tests {
-		result := r.of(testKey{file, finished.Name, test.Name})
+		key := testKey{file, finished.Name, test.Name}
+		// Two suites of a file can have one name, and the second must not hide a failure of the first.
+		if r.of(key).run != r.count {
+			r.last[key] = &lastResult{testKey: key, run: r.count}
+		}
+		result := r.last[key]
 		result.add(test.Status)
 		result.variants = append(result.variants, test)
 		result.Warned = result.Warned || slices.ContainsFunc(test.Findings, func(f engine.Finding) bool { return f.Severity == engine.Warning })
@@ -157,14 +173,4 @@ func (u *UI) stop(context.Context, nothing) (nothing, error) {
 		r.interrupt()
 	}
 	return nothing{}, nil
-}
-
-func (u *UI) details(_ context.Context, key testKey) ([]shownResult, error) {
-	var variants []*engine.TestResult
-	u.runs.mu.Lock()
-	if result := u.runs.last[key]; result != nil {
-		variants = result.variants
-	}
-	u.runs.mu.Unlock()
-	return u.showResults(filepath.Join(u.folder.dir, key.File), variants)
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -10,11 +9,12 @@ import (
 	"sync"
 
 	"github.com/mcpspec/mcpspec/engine"
-	"github.com/mcpspec/mcpspec/internal/report"
-	"github.com/mcpspec/mcpspec/internal/secret"
 	"github.com/mcpspec/mcpspec/internal/suite"
+	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/spec"
 )
+
+var errRunning = errors.New("a run is going on; wait for it, or stop it")
 
 // A runRequest leaves out what it does not narrow: the empty one runs everything.
 type runRequest struct {
@@ -42,6 +42,9 @@ func (u *UI) run(_ context.Context, request runRequest) ([]shownResult, error) {
 	if len(suites) == 0 {
 		return nil, errors.New("there is no suite without mistakes to run")
 	}
+	if request.File == "" && !u.runs.isRunning() {
+		u.dropAllChanges()
+	}
 	_, err := u.execute(suites, names, func(key testKey) bool {
 		return request.File == "" || key == request.testKey || request.Name == "" && key.File == request.File
 	})
@@ -57,10 +60,11 @@ func (u *UI) runDraft(selected selection) ([]shownResult, error) {
 	switch {
 	case len(s.mistakes) > 0:
 		return nil, errors.New("the suite has mistakes, so nothing was run")
-	case test == nil || len(s.suites) != len(s.documents):
+	case test == nil:
 		return nil, errors.New("choose a test to run")
 	}
-	result, err := u.execute(s.suites[selected.Suite:selected.Suite+1], []string{test.Get("name").Text}, nil)
+	suites, names := s.locate([]*yamltree.Node{test})
+	result, err := u.execute(suites, names, nil)
 	if err != nil {
 		return nil, errors.New(s.secrets.Mask(err.Error()))
 	}
@@ -71,7 +75,7 @@ func (u *UI) runDraft(selected selection) ([]shownResult, error) {
 // nil, their results take the place of the last results that it matches.
 func (u *UI) execute(suites []*spec.Suite, names []string, replaces func(testKey) bool) (*engine.Report, error) {
 	if !u.runs.active.TryLock() {
-		return nil, errors.New("another run is going on; wait for it, or stop it")
+		return nil, errRunning
 	}
 	defer u.runs.active.Unlock()
 	ctx, interrupt := context.WithCancel(u.ctx)
@@ -113,60 +117,24 @@ func (u *UI) execute(suites []*spec.Suite, names []string, replaces func(testKey
 	}
 	if replaces != nil {
 		u.runs.forget(replaces)
-		options.Finished = func(finished *engine.SuiteResult) {
-			name, _ := u.folder.name(finished.File)
-			u.runs.keep(name, finished)
-		}
+		options.Finished = u.keep
 	}
 	if names != nil {
-		options.Run = namePattern(names)
+		options.Run = matchAny(names)
 	}
 	u.dropChanges(suites, options.Run)
 	return engine.Run(ctx, suites, options)
 }
 
-// namePattern matches the names, in which the page has *** for each secret.
-func namePattern(names []string) *regexp.Regexp {
-	quoted := make([]string, len(names))
+func matchAny(names []string) *regexp.Regexp {
+	patterns := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = strings.ReplaceAll(regexp.QuoteMeta(name), regexp.QuoteMeta(secret.Masked), ".*")
+		patterns[i] = suite.NamePattern(name)
 	}
-	return regexp.MustCompile("^(?:" + strings.Join(quoted, "|") + ")$")
+	return regexp.MustCompile(strings.Join(patterns, "|"))
 }
 
-// A shownResult is one engine.TestResult for the page.
-type shownResult struct {
-	Title  string        `json:"title"`
-	Status engine.Status `json:"status"`
-	Facts  string        `json:"facts"`
-	// HTML comes from the templates of the HTML report, which escape all text.
-	HTML string `json:"html"`
-}
-
-func (u *UI) showReport(r *engine.Report) ([]shownResult, error) {
-	shown := []shownResult{}
-	for _, finished := range r.Suites {
-		more, err := u.showResults(finished.File, finished.Tests)
-		if err != nil {
-			return nil, err
-		}
-		shown = append(shown, more...)
-	}
-	return shown, nil
-}
-
-func (u *UI) showResults(path string, tests []*engine.TestResult) ([]shownResult, error) {
-	shown := []shownResult{}
-	for _, test := range tests {
-		var rerun string
-		if test.Status == engine.Failed {
-			rerun = u.options.Rerun(path, test)
-		}
-		html, err := report.HTMLDetails(test, rerun)
-		if err != nil {
-			return nil, err
-		}
-		shown = append(shown, shownResult{report.Title(test), test.Status, cmp.Or(test.SkipReason, factsOf(test)), html})
-	}
-	return shown, nil
+func (u *UI) keep(finished *engine.SuiteResult) {
+	name, _ := u.folder.name(finished.File)
+	u.runs.keep(name, finished)
 }

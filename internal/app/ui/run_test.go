@@ -59,7 +59,10 @@ func TestResultsArriveAndARunCanBeStopped(t *testing.T) {
 		ended <- err
 	}()
 	f.waitUntil(func() bool { return f.statuses() == "a passed, b running" })
-	f.refuses("run", runRequest{}, "another run")
+	f.refuses("run", runRequest{}, "a run is going on")
+	explored := target{draft: post[draft](f, "open", draft{Name: file})}
+	f.refuses("connect", connectRequest{target: explored}, "a run is going on")
+	post[*survey](f, "connect", connectRequest{target: explored, Resume: true})
 	post[any](f, "stop", nothing{})
 	f.must(<-ended)
 	if got := f.statuses(); got != "a passed, b skipped, c skipped" {
@@ -88,5 +91,37 @@ func TestOnlyAnAcceptedChangeIsWritten(t *testing.T) {
 	f.refuses("accept", four, "has changed on disk")
 	if left := run("1", "a passed"); len(left) > 0 {
 		t.Errorf("a test that passes has the change %v", left)
+	}
+}
+
+func TestASuiteOfTheSameNameHidesNoFailure(t *testing.T) {
+	f := newFixture(t, faulty.Script{})
+	f.suite("name: s\ntests: [{name: a, tool: fail}]\n---\n" + f.server + "name: s\ntests: [{name: a, tool: count}]\n")
+	for range 2 {
+		post[any](f, "run", runRequest{})
+		if got, results := f.statuses(), post[[]shownResult](f, "details", testKey{file, "s", "a"}); got != "a failed" || len(results) != 2 {
+			t.Errorf("got %s, from %d results", got, len(results))
+		}
+	}
+}
+
+func TestAnyNameCanBeMatched(t *testing.T) {
+	for _, name := range []string{"a (b", "not \xff UTF-8", "two\nlines"} {
+		if pattern := matchAny([]string{"other", name}); !pattern.MatchString(name) || pattern.MatchString(name+"s") {
+			t.Errorf("%q has the pattern %s", name, pattern)
+		}
+	}
+}
+
+func TestAChangeGoesWithItsTest(t *testing.T) {
+	f := newFixture(t, faulty.Script{})
+	for want, check := range []string{"{validJson: true}", "{snapshot: a.json}"} {
+		f.suite("tests: [{name: a, tool: count, result: {snapshot: old.json}}]\n")
+		post[any](f, "run", runRequest{})
+		f.suite("tests: [{name: a, tool: count, result: " + check + "}]\n")
+		post[any](f, "run", runRequest{})
+		if got := post[[]change](f, "changes", nothing{}); len(got) != want {
+			t.Errorf("with %s: got %v", check, got)
+		}
 	}
 }

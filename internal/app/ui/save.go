@@ -12,6 +12,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 	"github.com/mcpspec/mcpspec/internal/text/textfile"
+	"github.com/mcpspec/mcpspec/spec"
 )
 
 type saveRequest struct {
@@ -66,13 +67,24 @@ func (u *UI) save(_ context.Context, request saveRequest) (saveReply, error) {
 		return reply, err
 	}
 	reply.Version = versionOf(data)
-	u.runs.forget(func(key testKey) bool { return key.File == request.Name && slices.Contains(changed, key.Name) })
+	u.forgetResults(s, changed)
 	if result != nil {
 		for _, finished := range result.Suites {
-			u.runs.keep(request.Name, finished)
+			u.keep(finished)
 		}
 	}
 	return reply, nil
+}
+
+// forgetResults drops those that some tests had before they were changed.
+func (u *UI) forgetResults(s *source, names []string) {
+	files := []string{s.name}
+	for _, loaded := range s.suites {
+		name, _ := u.folder.name(loaded.File())
+		files = append(files, name)
+	}
+	names = s.secrets.MaskAll(names)
+	u.runs.forget(func(key testKey) bool { return slices.Contains(files, key.File) && slices.Contains(names, key.Name) })
 }
 
 // refusalOf overlooks the tests that were run only because they come first.
@@ -119,22 +131,39 @@ func (s *source) withEarlier(names []string) []string {
 func (s *source) changedTests(old []byte) []string {
 	before, _ := yamltree.Parse(s.path, old) // What cannot be read counts as changed.
 	var names []string
+	var changed []*yamltree.Node
 	for i, document := range s.documents {
 		known := map[string]bool{}
 		if i < len(before) && withoutTests(before[i]) == withoutTests(document) {
 			for _, test := range yamlwriter.Tests(before[i]) {
 				known[encode(test.Value())] = true
 			}
-		} else if i < len(s.suites) {
-			names = append(names, s.suites[i].Tests()...)
+		} else {
+			for _, loaded := range s.suitesOf(i) {
+				names = append(names, loaded.Tests()...)
+			}
 		}
 		for _, test := range yamlwriter.Tests(document) {
-			if name := test.Get("name"); name != nil && !known[encode(test.Value())] {
+			if known[encode(test.Value())] {
+				continue
+			}
+			changed = append(changed, test)
+			// A file with a mistake has no suite in which to locate it.
+			if name := test.Get("name"); name != nil && len(s.suites) == 0 {
 				names = append(names, name.Text)
 			}
 		}
 	}
-	return names
+	_, located := s.locate(changed)
+	return append(names, located...)
+}
+
+// suitesOf returns those that a document of the file goes into.
+func (s *source) suitesOf(document int) []*spec.Suite {
+	if document < len(s.suites) && s.isAt(s.suites[0].File()) {
+		return s.suites[document : document+1]
+	}
+	return s.suites
 }
 
 // withoutTests is equal for documents that differ only in their tests and layout.

@@ -100,7 +100,6 @@ func BenchmarkEditAmong1000Tests(b *testing.B) {
 	selected := selection{draft: f.suite("tests:\n" + tests.String()), Test: 500}
 	for b.Loop() {
 		selected.draft = post[draft](f, "edit", editRequest{selected, object(`{"name": "changed"}`)})
-		post[outline](f, "check", selected)
 		f.replies.Reset()
 	}
 }

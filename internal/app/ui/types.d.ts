@@ -21,7 +21,12 @@ type TestKey = { file: string; suite: string; name: string };
 type Mistake = { file: string; line: number; message: string; source: string; caret: number };
 
 type ListedTest = { name: string; layer: string; line: number };
-type ListedFile = { name: string; canOpen: boolean; suites: { name: string; tests: ListedTest[] }[]; mistakes: Mistake[] };
+type ListedFile = {
+  name: string;
+  canOpen: boolean;
+  suites: { name: string; tests: ListedTest[] }[];
+  mistakes: Mistake[];
+};
 type Listing = { path: string; canCreate: boolean; files: ListedFile[] };
 type LastResult = TestKey & { status: string; warned: boolean; facts: string };
 type Status = {
@@ -47,9 +52,24 @@ type Outline = {
 
 type Trial = { failed: boolean; started: boolean; html: string };
 type Entry = { declaration: JsonObject; hints: string[] | null; severity: string; html: string };
-type Survey = Trial & { server: Entry; transport: string; protocol: string; tools: Entry[]; resources: Entry[]; prompts: Entry[] };
+type Survey = Trial & {
+  server: Entry;
+  transport: string;
+  protocol: string;
+  tools: Entry[];
+  resources: Entry[];
+  prompts: Entry[];
+};
 type Field = { path: Path; expression: string; shown: string; sample: Json };
-type Result = { response: JsonObject; latencyMs: number; isError: boolean; checks: JsonObject; fields: Field[] };
+type Result = {
+  response: JsonObject;
+  latencyMs: number;
+  isError: boolean;
+  notifications: JsonObject[];
+  notificationCount: number;
+  checks: JsonObject;
+  fields: Field[];
+};
 type CallReply = Trial & { ask: string[]; results: Record<number, Result | undefined> };
 type Config = { name: string; servers: string[] | null };
 type CreateRequest = { name: string; command?: string; url?: string; pairs?: string; config?: string; server?: string };
@@ -65,7 +85,7 @@ type Routes = {
   stop: [{}, {}];
   open: [{ name: string }, Draft];
   check: [SelectedTest, Outline];
-  edit: [SelectedTest & { value: JsonObject }, Draft];
+  edit: [SelectedTest & { value: JsonObject | null }, Draft & { outline: Outline }];
   save: [Draft & { anyway: boolean }, { version: string; refusal: string; results: ShownResult[] | null }];
   configs: [{ name: string }, Config[]];
   create: [CreateRequest, Draft];
@@ -76,12 +96,40 @@ type Routes = {
 
 /** What may be set on a new element. */
 type Properties = Partial<
-  Pick<HTMLElement, "id" | "className" | "title" | "role" | "hidden" | "tabIndex" | "autofocus" | "spellcheck" | "autocapitalize" | "textContent"> &
-    Pick<HTMLElement, "ariaLabel" | "ariaLive" | "ariaHidden" | "ariaCurrent" | "ariaExpanded" | "ariaDisabled" | "onclick" | "onchange" | "onsubmit"> &
-    Pick<HTMLInputElement, "type" | "name" | "value" | "checked" | "placeholder" | "required" | "readOnly" | "autocomplete" | "src" | "alt"> &
-    { href: string; selected: boolean; open: boolean; controls: boolean; rows: number; wrap: string }
+  Pick<
+    HTMLElement,
+    | "id"
+    | "className"
+    | "title"
+    | "role"
+    | "hidden"
+    | "tabIndex"
+    | "autofocus"
+    | "spellcheck"
+    | "autocapitalize"
+    | "textContent"
+  > &
+    Pick<
+      HTMLElement,
+      | "ariaLabel"
+      | "ariaLive"
+      | "ariaHidden"
+      | "ariaCurrent"
+      | "ariaExpanded"
+      | "ariaDisabled"
+      | "ariaBusy"
+      | "onclick"
+      | "onchange"
+      | "onsubmit"
+    > &
+    Pick<
+      HTMLInputElement,
+      "type" | "name" | "value" | "checked" | "placeholder" | "required" | "readOnly" | "autocomplete" | "src" | "alt"
+    > & { href: string; selected: boolean; open: boolean; controls: boolean; rows: number; wrap: string }
 >;
 
 /** A screen. Its signal ends when another takes its place. */
 type View = (name: string, query: URLSearchParams, signal: AbortSignal) => Promise<HTMLElement>;
 type Child = Node | string | false | null | undefined | Child[];
+/** A value with its label. */
+type Option = [string, string];

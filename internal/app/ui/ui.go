@@ -16,14 +16,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcpspec/mcpspec/engine"
 	"github.com/mcpspec/mcpspec/internal/mcp/oauth"
 	"github.com/mcpspec/mcpspec/internal/report"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
-	"github.com/mcpspec/mcpspec/internal/sys/environ"
 	"github.com/mcpspec/mcpspec/spec"
 )
 
@@ -61,13 +59,10 @@ type UI struct {
 	ctx context.Context
 
 	placeholders  placeholders
+	variables     variables
 	runs          runs
 	explorer      explorer
 	refreshTokens oauth.RefreshTokens
-
-	mu sync.Mutex
-	// variables hold the secrets that were typed into the page, which suites read from the environment.
-	variables environ.Env
 }
 
 // New returns a UI that has started nothing. Close it after ctx has ended.
@@ -76,7 +71,7 @@ func New(ctx context.Context, options Options) (*UI, error) {
 	if err != nil {
 		return nil, err
 	}
-	u := &UI{options: options, token: rand.Text(), routes: http.NewServeMux(), folder: folder, ctx: ctx, variables: environ.Env{}}
+	u := &UI{options: options, token: rand.Text(), routes: http.NewServeMux(), folder: folder, ctx: ctx}
 	u.explorer.busy = make(chan struct{}, 1)
 	u.runs.last, u.runs.changes = map[testKey]*lastResult{}, map[string]*change{}
 
@@ -160,12 +155,11 @@ func api[In, Out any](handle func(context.Context, In) (Out, error)) http.Handle
 	})
 }
 
-// specOptions returns those of a load. Only one that the user asked for may start git.
-func (u *UI) specOptions(mayFetch bool) spec.Options {
-	u.mu.Lock()
-	defer u.mu.Unlock()
+// specOptions returns those for loading the named file. Only a load that the user asked for may start git.
+func (u *UI) specOptions(name string, mayFetch bool) spec.Options {
 	options := u.options.Specs
-	options.Env, options.NoFetch, options.Warn = slices.Concat(options.Env, u.variables.List()), !mayFetch, nil
+	options.Env = slices.Concat(options.Env, u.variables.of(name).List())
+	options.NoFetch, options.Warn = !mayFetch, nil
 	return options
 }
 

@@ -28,7 +28,8 @@ func sortedKeys(test map[string]any) []string {
 
 func isSteps(key string, value any) bool {
 	steps := jsonvalue.Array(value)
-	return (key == "steps" || key == "cleanup") && len(steps) > 0 && !slices.ContainsFunc(steps, func(step any) bool { return len(jsonvalue.Object(step)) == 0 })
+	isEmpty := func(step any) bool { return len(jsonvalue.Object(step)) == 0 }
+	return (key == "steps" || key == "cleanup") && len(steps) > 0 && !slices.ContainsFunc(steps, isEmpty)
 }
 
 func asWritten(text string) string { return text }

@@ -1,9 +1,6 @@
 package yamlwriter
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,94 +8,10 @@ import (
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 )
 
-var errLayout = errors.New("this test cannot be changed without changing other text, as it has an anchor, an alias or shares its lines; edit its YAML")
-
-// SetTest returns a file's text, which has LF line ends, with one test of one
-// document set to a JSON value whose strings are templates. A negative index adds
-// a test. Only the keys that change are written again, and every comment stays.
-func SetTest(text string, document, index int, test map[string]any) (string, error) {
-	documents, lines, err := parse(text, document)
-	if err != nil {
-		return "", err
-	}
-	if index < 0 {
-		_, end := linesOf(documents, document, lines)
-		head, err := AppendTest([]byte(strings.Join(lines[:end], "")), asItem(writeKeys(test), "- "))
-		return string(head) + strings.Join(lines[end:], ""), err
-	}
-	tests := Tests(documents[document])
-	if index >= len(tests) {
-		return "", errors.New("there is no such test")
-	}
-	old := tests[index]
-	dash, isItem := dashOf(old)
-	if !isItem {
-		return "", errLayout
-	}
-	rewritten := strings.Join(lines[:old.Pos.Line-1], "") + asItem(rewrite(old, test), dash) + strings.Join(lines[LastLine(old):], "")
-
-	want := values(documents)
-	jsonvalue.Array(want[document], "tests")[index] = test
-	if got, problems := yamltree.Parse("", []byte(rewritten)); len(problems) > 0 || !jsonvalue.Equal(values(got), want) {
-		return "", errLayout
-	}
-	return rewritten, nil
-}
-
-// WithOnlyTest returns one document of a file with a test in place of its own. The lines above its tests keep their numbers.
-func WithOnlyTest(text string, document int, test map[string]any) (string, error) {
-	documents, lines, err := parse(text, document)
-	if err != nil {
-		return "", err
-	}
-	start, end := linesOf(documents, document, lines)
-	blank := func(lines []string) {
-		for i := range lines {
-			lines[i] = "\n"
-		}
-	}
-	blank(lines[:start])
-	for _, old := range Tests(documents[document]) {
-		if _, isItem := dashOf(old); isItem && old.Pos.Line > documents[document].KeyPos("tests").Line {
-			blank(lines[old.Pos.Line-1 : LastLine(old)])
-		}
-	}
-	only, err := AppendTest([]byte(strings.Join(lines[:end], "")), asItem(writeKeys(test), "- "))
-	return string(only), err
-}
-
-// Tests lists those of a document, which may be no valid suite.
-func Tests(document *yamltree.Node) []*yamltree.Node {
-	return cmp.Or(document.Get("tests"), &yamltree.Node{}).Items
-}
-
-func parse(text string, document int) (documents []*yamltree.Node, lines []string, err error) {
-	documents, problems := yamltree.Parse("", []byte(text))
-	switch {
-	case len(problems) > 0:
-		return nil, nil, fmt.Errorf("line %d: %s", problems[0].Pos.Line, problems[0].Message)
-	case document < 0 || document >= len(documents):
-		return nil, nil, errors.New("the file has no such suite")
-	}
-	return documents, slices.Collect(strings.Lines(text)), nil
-}
-
-func values(documents []*yamltree.Node) []any {
-	return (&yamltree.Node{Kind: yamltree.List, Items: documents}).Value().([]any)
-}
-
-// linesOf returns the range of a document's lines, counted from 0.
-func linesOf(documents []*yamltree.Node, document int, lines []string) (start, end int) {
-	start = int(documents[document].Pos.Line) - 1
-	if marker := slices.IndexFunc(lines[start+1:], documentMarker().MatchString); marker >= 0 {
-		return start, start + 1 + marker
-	}
-	return start, len(lines)
-}
-
 // dashOf returns what stands before a list item on its line, and whether that is only its dash.
 func dashOf(item *yamltree.Node) (string, bool) {
-	dash := string([]rune(item.Pos.File.Line(int(item.Pos.Line)))[:item.Pos.Column-1])
+	line := []rune(item.Pos.File.Line(int(item.Pos.Line)))
+	dash := string(line[:min(int(item.Pos.Column)-1, len(line))])
 	return dash, strings.TrimSpace(dash) == "-"
 }
 
@@ -175,13 +88,25 @@ func rewriteKey(entry yamltree.Entry, lines []string, parent map[string]any) []s
 		return withComments(lines, nil)
 	case jsonvalue.Equal(old.Value(), value):
 		return lines
-	case !isSteps(key, value) || len(old.Items) == 0 || slices.ContainsFunc(old.Items, func(item *yamltree.Node) bool {
-		_, isItem := dashOf(item)
-		return !isItem || item.Pos.Line <= entry.Key.Pos.Line
-	}):
-		return withComments(lines, writeKey(key, value))
+	case isSteps(key, value) && isBlockList(entry):
+		return rewriteSteps(entry, lines, jsonvalue.Array(value))
 	}
-	steps, first := jsonvalue.Array(value), int(entry.Key.Pos.Line)
+	return withComments(lines, writeKey(key, value))
+}
+
+// isBlockList reports whether an entry has items, each on lines of its own below the key.
+func isBlockList(entry yamltree.Entry) bool {
+	for _, item := range entry.Value.Items {
+		if _, isItem := dashOf(item); !isItem || item.Pos.Line <= entry.Key.Pos.Line {
+			return false
+		}
+	}
+	return len(entry.Value.Items) > 0
+}
+
+// rewriteSteps is rewriteKey for a list of steps, of which it writes only those that change.
+func rewriteSteps(entry yamltree.Entry, lines []string, steps []any) []string {
+	old, first := entry.Value, int(entry.Key.Pos.Line)
 	dash, _ := dashOf(old.Items[0])
 	dash = dash[entry.Key.Pos.Column-1:]
 	var out []string

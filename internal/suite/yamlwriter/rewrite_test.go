@@ -139,3 +139,18 @@ func TestWithOnlyTestKeepsTheRestOfItsDocument(t *testing.T) {
 		t.Errorf("%v\n%s", err, got)
 	}
 }
+
+func TestDeleteTestRemovesOnlyItsLines(t *testing.T) {
+	for _, c := range []struct {
+		document, index int
+		gone            string
+	}{{0, 1, "  - {name: two, tool: add} # short\n"}, {1, 0, "-   name: four\n"}} {
+		got, err := DeleteTest(commented, c.document, c.index)
+		if diff := cmp.Diff(strings.Replace(commented, c.gone, "", 1), got); err != nil || diff != "" {
+			t.Errorf("%v\n%s", err, diff)
+		}
+	}
+	if got, err := DeleteTest("tests:\n  - {name: a, arguments: &same {n: 1}}\n  - {name: b, arguments: *same}\n", 0, 0); err == nil {
+		t.Errorf("an anchor that is in use was deleted:\n%s", got)
+	}
+}

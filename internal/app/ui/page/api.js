@@ -1,7 +1,9 @@
+// Makes requests of mcpspec. The token is in this file's own address.
+
+import { showError } from "./dom.js";
 import { parse } from "./json.js";
 
 /**
- * Makes a request of mcpspec. The token is in this file's own address.
  * @template {keyof Routes} Route
  * @param {Route} route
  * @param {Routes[Route][0]} request
@@ -9,9 +11,11 @@ import { parse } from "./json.js";
  * @returns {Promise<Routes[Route][1]>}
  */
 export async function api(route, request, signal) {
-  const response = await fetch(new URL(`api/${route}`, import.meta.url), { method: "POST", body: JSON.stringify(request), signal }).catch(() => {
+  const address = new URL(`api/${route}`, import.meta.url);
+  const response = await fetch(address, { method: "POST", body: JSON.stringify(request), signal }).catch(() => {
     signal?.throwIfAborted();
-    throw new Error("mcpspec ui has stopped. Your unsaved text is still in this tab: copy it, and start mcpspec ui again.");
+    showError("mcpspec ui has stopped. Your unsaved text is still in this tab: copy it, and start mcpspec ui again.");
+    throw new DOMException("There was no reply.", "AbortError");
   });
   const text = await response.text();
   if (!response.ok) throw new Error(text.trim());

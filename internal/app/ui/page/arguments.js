@@ -1,9 +1,11 @@
 // Builds a form from a JSON Schema. Every field also takes a variable such as <<uuid>>.
 
-import { button, fill, h, messageOf, segments, select, textarea } from "./dom.js";
+import { jsonBox, labelled, segments, select, textarea } from "./controls.js";
+import { button, details, fill, focusIn, h } from "./dom.js";
 import { arrayOf, format, get, isObject, listOf, objectOf, parse, textOf, unlessEmpty, withKey } from "./json.js";
+import { flatten, typeOf } from "./schema.js";
 
-/** Deeper values, as in a schema that refers to itself, are written as JSON. */
+/** Deeper values are written as JSON. */
 const maxDepth = 4;
 const builtIn = ["<<uuid>>", "<<randomString>>", "<<randomInt>>", "<<timestamp>>", "<<unixMs>>"];
 
@@ -14,54 +16,6 @@ const builtIn = ["<<uuid>>", "<<randomString>>", "<<randomInt>>", "<<timestamp>>
  * @property {JsonObject} root The whole schema.
  * @property {() => string[]} variables
  */
-
-/**
- * Follows references and allOf, and drops null from a choice of two.
- * @param {Json | undefined} schema
- * @param {JsonObject} root
- * @returns {JsonObject}
- */
-function flatten(schema, root, steps = 0) {
-  const { $ref, allOf, anyOf, oneOf, ...own } = objectOf(schema);
-  const pointer = textOf($ref).split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-  const choices = arrayOf(anyOf ?? oneOf).filter((choice) => get(choice, ["type"]) !== "null");
-  const parts = steps > maxDepth ? [] : [textOf($ref).startsWith("#") && get(root, pointer), ...arrayOf(allOf), choices.length === 1 && choices[0]];
-  return [...parts.filter(isObject).map((part) => flatten(part, root, steps + 1)), own].reduce((all, part) => ({
-    ...all,
-    ...part,
-    properties: unlessEmpty({ ...objectOf(all.properties), ...objectOf(part.properties) }),
-    required: [...arrayOf(all.required), ...arrayOf(part.required)],
-  }));
-}
-
-/** @param {JsonObject} schema */
-function typeOf(schema) {
-  const types = listOf(schema.type).filter((type) => type !== "null");
-  return types.length === 1 ? textOf(types[0]) : schema.properties && types.length === 0 ? "object" : "";
-}
-
-/**
- * A text box for JSON. While its text is invalid it says why, and keeps its form from being sent.
- * @param {Json | undefined} value
- * @param {Setter} set
- * @param {Properties} properties
- */
-export function jsonBox(value, set, properties) {
-  const problem = h("span", "problem");
-  /** @param {string} text */
-  const read = (text) => {
-    let message = "";
-    try {
-      set(text.trim() === "" ? undefined : /^\s*<<.*>>\s*$/.test(text) ? text.trim() : parse(text));
-    } catch (error) {
-      message = `This is not JSON: ${messageOf(error)}`;
-    }
-    box.setCustomValidity(message);
-    fill(problem, message);
-  };
-  const box = textarea(format(value), read, { className: "code", ...properties });
-  return h("div", "grow stacked tight", box, problem);
-}
 
 /**
  * @param {Form} form
@@ -79,35 +33,58 @@ function control(form, label, schema, value, set, depth) {
   const choices = type === "boolean" ? [true, false] : arrayOf(schema.enum);
   if (choices.length > 0) {
     const all = [...choices, ...variables()];
-    const options = all.map((choice) => /** @type {[string, string]} */ ([JSON.stringify(choice), textOf(choice) || JSON.stringify(choice)]));
-    return select([["", placeholder || "not set"], ...options], JSON.stringify(value) ?? "", (text) => set(text ? parse(text) : undefined), { ariaLabel: label });
+    /** @type {Option[]} */
+    const options = all.map((choice) => [JSON.stringify(choice), textOf(choice) || JSON.stringify(choice)]);
+    options.unshift(["", placeholder || "not set"]);
+    return select(options, JSON.stringify(value) ?? "", (text) => set(text ? parse(text) : undefined), {
+      ariaLabel: label,
+    });
   }
   if (depth < maxDepth && type === "object" && schema.properties && (value === undefined || isObject(value))) {
-    return h("div", { className: "nested", role: "group", ariaLabel: label }, fields(form, schema, value, set, depth + 1));
+    return h(
+      "div",
+      { className: "nested", role: "group", ariaLabel: label },
+      fields(form, schema, value, set, depth + 1),
+    );
   }
   if (depth < maxDepth && type === "array" && isObject(schema.items) && (value === undefined || Array.isArray(value))) {
     return listControl(form, label, flatten(schema.items, form.root), arrayOf(value), set, depth + 1);
   }
   const isNumber = type === "number" || type === "integer";
-  if (type !== "string" && !isNumber) return jsonBox(value, set, { ariaLabel: label, placeholder: placeholder || "JSON" });
+  if (type !== "string" && !isNumber)
+    return jsonBox(value, set, { ariaLabel: label, placeholder: placeholder || "JSON" });
+  return textControl({ label, placeholder, isNumber, variables }, value, set);
+}
 
+/**
+ * A box for a string or a number, with a menu of variables.
+ * @param {{ label: string, placeholder: string, isNumber: boolean, variables: () => string[] }} field
+ * @param {Json | undefined} value
+ * @param {Setter} set
+ */
+function textControl({ label, placeholder, isNumber, variables }, value, set) {
   /** @param {string} text */
   const read = (text) => {
     const isJson = isNumber && /^\s*-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?\s*$/i.test(text);
-    box.setCustomValidity(isNumber && text && !isJson && !text.includes("<<") ? `${label} takes a number or a variable.` : "");
+    const isWrong = isNumber && text && !isJson && !text.includes("<<");
+    box.setCustomValidity(isWrong ? `${label} takes a number or a variable.` : "");
     set(isJson ? parse(text) : unlessEmpty(text));
   };
   const box = textarea(textOf(value), read, { ariaLabel: label, placeholder, className: "code" });
   /** @param {string} variable */
   const insert = (variable) => {
-    box.setRangeText(variable, isNumber ? 0 : box.selectionStart, isNumber ? box.value.length : box.selectionEnd, "end");
+    if (isNumber) box.select();
+    box.setRangeText(variable, box.selectionStart, box.selectionEnd, "end");
     menu.value = "";
     read(box.value);
     box.focus();
   };
   const menu = select([], "", insert, { className: "variables", ariaLabel: `Put a variable in ${label}` });
   // An earlier step may have gained a capture since.
-  const offer = () => fill(menu, h("option", { value: "" }, "Variable"), [...variables(), ...builtIn].map((name) => h("option", { value: name }, name)));
+  const offer = () => {
+    const options = [...variables(), ...builtIn].map((name) => h("option", { value: name }, name));
+    fill(menu, h("option", { value: "" }, "Variable"), options);
+  };
   menu.onfocus = offer;
   offer();
   return h("div", "joined", box, menu);
@@ -126,26 +103,39 @@ function listControl(form, label, schema, value, set, depth) {
   const items = [...value];
   const element = h("div", { className: "nested", role: "group", ariaLabel: label });
   const changed = () => set(unlessEmpty(items.filter((item) => item !== undefined)));
-  const show = () => {
-    const rows = items.map((item, i) =>
-      h(
-        "div",
-        "item",
-        control(form, `${label} ${i + 1}`, schema, item, (next) => ((items[i] = next), changed()), depth),
-        button("Remove", () => (items.splice(i, 1), changed(), show(), add.focus()), { className: "small", ariaLabel: `Remove ${label} ${i + 1}` }),
-      ),
+  const show = () => fill(element, items.map(row), add);
+  /**
+   * @param {Json | undefined} item
+   * @param {number} i
+   */
+  function row(item, i) {
+    const name = `${label} ${i + 1}`;
+    /** @type {Setter} */
+    const setItem = (next) => {
+      items[i] = next;
+      changed();
+    };
+    const remove = () => {
+      items.splice(i, 1);
+      changed();
+      show();
+      add.focus();
+    };
+    return h(
+      "div",
+      "item",
+      control(form, name, schema, item, setItem, depth),
+      button("Remove", remove, { className: "small", ariaLabel: `Remove ${name}` }),
     );
-    fill(element, rows, add);
+  }
+  const append = () => {
+    items.push(undefined);
+    show();
+    focusIn(add.previousElementSibling);
   };
-  const add = button("Add", () => (items.push(undefined), show(), focusIn(add.previousElementSibling)), { className: "small", ariaLabel: `Add to ${label}` });
+  const add = button("Add", append, { className: "small", ariaLabel: `Add to ${label}` });
   show();
   return element;
-}
-
-/** @param {Element | null} element */
-export function focusIn(element) {
-  const first = element?.querySelector("input, textarea, select, button");
-  if (first instanceof HTMLElement) first.focus();
 }
 
 /**
@@ -162,12 +152,20 @@ function fields(form, schema, value, set, depth) {
   return [...names].map((name) => {
     const own = flatten(get(schema.properties, [name]), form.root);
     /** @type {Setter} */
-    const setOwn = (next) => set((value = unlessEmpty(withKey(value, name, next))));
+    const setOwn = (next) => {
+      value = unlessEmpty(withKey(value, name, next));
+      set(value);
+    };
+    const isRequired = required.includes(name);
+    const facts = [listOf(own.type).map(textOf).join(" or "), isRequired && "required"].filter(Boolean).join(", ");
+    const ownValue = get(value, [name]);
+    const ownControl = () => control(form, name, own, ownValue, setOwn, depth);
+    const isFolded = !isRequired && ownValue === undefined && typeOf(own) === "object" && own.properties;
     return h(
       "div",
       "field",
-      h("span", "label", h("code", "", name), h("span", "muted", ` ${listOf(own.type).map(textOf).join(" or ")}${required.includes(name) ? ", required" : ""}`.replace(/^ ,/, ""))),
-      control(form, name, own, get(value, [name]), setOwn, depth),
+      h("span", "label", h("code", "", name), h("span", "muted", ` ${facts}`)),
+      isFolded ? details(`The fields of ${name}`, ownControl) : ownControl(),
       own.description !== undefined && h("span", "hint", textOf(own.description)),
     );
   });
@@ -184,29 +182,39 @@ function fields(form, schema, value, set, depth) {
 export function argumentsForm(id, schema, value, variables, onChange) {
   const body = h("div", "stacked");
   /** @type {Setter} */
-  const set = (next) => onChange((value = next));
+  const set = (next) => {
+    value = next;
+    onChange(next);
+  };
   /** @param {string} mode */
   const show = (mode) => {
-    if (mode === "json" || !schema) return fill(body, jsonBox(value, set, { ariaLabel: "Arguments as JSON", placeholder: "{}" }));
+    if (mode === "json" || !schema)
+      return fill(body, jsonBox(value, set, { ariaLabel: "Arguments as JSON", placeholder: "{}" }));
     const all = fields({ root: schema, variables }, flatten(schema, schema), value, set, 0);
     return fill(body, all.length > 0 ? all : h("p", "muted", "It lists no arguments."));
   };
   const mode = value === undefined || isObject(value) ? "form" : "json";
   show(mode);
-  const modes = schema && segments(`${id} as`, [["form", "Form"], ["json", "JSON"]], mode, show);
+  const modes =
+    schema &&
+    segments(
+      `${id} as`,
+      [
+        ["form", "Form"],
+        ["json", "JSON"],
+      ],
+      mode,
+      show,
+    );
   return h("div", "stacked", h("div", "toolbar", h("h3", "grow", "Arguments"), modes), body);
 }
 
 /**
- * The schema of a tool's arguments, or one that stands for a prompt's.
- * @param {JsonObject} declaration
- * @returns {JsonObject}
+ * @param {Json | undefined} client
+ * @param {(client: Json | undefined) => void} set
  */
-export function schemaOf(declaration) {
-  if (declaration.inputSchema) return objectOf(declaration.inputSchema);
-  const all = arrayOf(declaration.arguments).map(objectOf);
-  return {
-    properties: Object.fromEntries(all.map(({ name, description }) => [textOf(name), { type: "string", description }])),
-    required: all.filter((one) => one.required === true).map((one) => textOf(one.name)),
-  };
+export function answersBox(client, set) {
+  const placeholder = '{"elicitation": {"action": "accept", "content": {"confirm": true}}}';
+  const hint = 'They are given ahead, as in a test: elicitation, sampling ({"text": …}) and roots.';
+  return labelled("The answers", jsonBox(client, set, { placeholder, ariaLabel: "The answers" }), hint);
 }

@@ -4,7 +4,13 @@ import { fill, h } from "./dom.js";
 
 /** In pixels, as in ui.css. */
 const lineHeight = 20;
-const tokens = /(?<comment>(?<=^|\s)#.*)|(?<variable><<.*?>>|\*\*\*\{#\w+\})|(?<key>[\w$.-]+(?=:(?:\s|$)))|(?<quoted>"(?:[^"\\]|\\.)*"|'[^']*')/g;
+const patterns = [
+  /(?<comment>(?<=^|\s)#.*)/,
+  /(?<variable><<.*?>>|\*\*\*\{#\w+\})/,
+  /(?<key>[\w$.-]+(?=:(?:\s|$)))/,
+  /(?<quoted>"(?:[^"\\]|\\.)*"|'[^']*')/,
+];
+const tokens = new RegExp(patterns.map((pattern) => pattern.source).join("|"), "g");
 
 /** @param {string} line */
 function coloured(line) {
@@ -44,7 +50,7 @@ export class CodeEditor {
     box.onscroll = () => this.#draw();
     box.onclick = () => onClick(box.value.slice(0, box.selectionStart).split("\n").length);
     box.onkeydown = (event) => {
-      if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
+      if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing || box.readOnly) return;
       event.preventDefault();
       const line = box.value.slice(0, box.selectionStart).split("\n").at(-1) ?? "";
       const indent = (/^[ -]*/.exec(line)?.[0].length ?? 0) + (line.endsWith(":") ? 2 : 0);
@@ -54,11 +60,21 @@ export class CodeEditor {
     new ResizeObserver(() => this.#draw()).observe(box);
   }
 
-  /** @param {string} text */
+  /**
+   * Reports whether the text is new.
+   * @param {string} text
+   */
   setText(text) {
-    const { scrollTop } = this.#box;
-    if (this.#box.value !== text) Object.assign(this.#box, { value: text, scrollTop });
+    const { value, scrollTop } = this.#box;
+    if (value === text) return false;
+    Object.assign(this.#box, { value: text, scrollTop });
     this.#draw();
+    return true;
+  }
+
+  /** @param {boolean} isLocked */
+  lock(isLocked) {
+    this.#box.readOnly = isLocked;
   }
 
   /**
@@ -79,7 +95,9 @@ export class CodeEditor {
   reveal(first, last) {
     const box = this.#box;
     const margin = 3;
-    box.scrollTop = Math.min(Math.max(box.scrollTop, (last + margin) * lineHeight - box.clientHeight), (first - margin) * lineHeight);
+    const least = (last + margin) * lineHeight - box.clientHeight;
+    const most = (first - margin) * lineHeight;
+    box.scrollTop = Math.min(Math.max(box.scrollTop, least), most);
   }
 
   /** @param {number} line */
@@ -99,7 +117,8 @@ export class CodeEditor {
       const mistake = this.#mistakes.find((one) => one.line === number);
       const isSelected = this.#test && number >= this.#test.firstLine && number <= this.#test.lastLine;
       const text = h("span", "text", coloured(line), mistake && h("span", "remark", mistake.message));
-      return h("div", mistake ? "wrong" : isSelected ? "selected" : "", text, h("span", "number", String(number)));
+      const tone = isSelected ? "selected" : "";
+      return h("div", mistake ? "wrong" : tone, text, h("span", "number", String(number)));
     });
     fill(this.#picture, rows);
     this.#picture.style.setProperty("--top", `${first * lineHeight - scrollTop}px`);

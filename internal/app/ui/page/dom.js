@@ -12,8 +12,12 @@ const visible = (text) => text.replace(invisible, (c) => `\\u{${c.codePointAt(0)
  * @param {Child[]} children
  * @returns {(Node | string)[]}
  */
-const nodes = (children) =>
-  children.flatMap((child) => (Array.isArray(child) ? nodes(child) : typeof child === "string" ? visible(child) : child || []));
+function nodes(children) {
+  return children.flatMap((child) => {
+    if (Array.isArray(child)) return nodes(child);
+    return typeof child === "string" ? visible(child) : child || [];
+  });
+}
 
 /**
  * Makes an element.
@@ -25,24 +29,56 @@ const nodes = (children) =>
  */
 export function h(tag, properties, ...children) {
   const element = document.createElement(tag);
-  Object.assign(/** @type {object} */ (element), typeof properties === "string" ? { className: properties } : properties);
+  Object.assign(
+    /** @type {object} */ (element),
+    typeof properties === "string" ? { className: properties } : properties,
+  );
   element.append(...nodes(children));
   return element;
 }
 
 /**
- * Replaces an element's children. New ones take over the focus, selection and scrolling of old ones with the same id.
+ * Replaces an element's children. New ones take over the focus, selection, folding and scrolling of their like.
  * @param {HTMLElement} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
-  const focused = element.contains(document.activeElement) ? document.activeElement : null;
+  const restoreFocus = rememberFocus(element);
   const scrolled = [...element.querySelectorAll(".fields[id]")].map(({ id, scrollTop }) => ({ id, scrollTop }));
+  const opened = [...element.querySelectorAll("details[id][open]")].map(({ id }) => id);
   element.replaceChildren(...nodes(children));
+  for (const id of opened) unfold(document.getElementById(id));
   for (const { id, scrollTop } of scrolled) document.getElementById(id)?.scrollTo(0, scrollTop);
-  const next = focused?.id ? document.getElementById(focused.id) : null;
-  next?.focus({ preventScroll: true });
-  if (next instanceof HTMLInputElement && focused instanceof HTMLInputElement && next.type === "text") next.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  restoreFocus();
+}
+
+/**
+ * Returns a function that focuses the control which has the id or the label of the one that has the focus now.
+ * @param {HTMLElement} element
+ */
+function rememberFocus(element) {
+  const old = document.activeElement;
+  if (!old || !element.contains(old) || !(old.id || old.ariaLabel)) return () => {};
+  const selector = old.id ? `#${CSS.escape(old.id)}` : `[aria-label=${CSS.escape(old.ariaLabel ?? "")}]`;
+  const index = [...element.querySelectorAll(selector)].indexOf(old);
+  return () => {
+    const next = element.querySelectorAll(selector)[index];
+    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+    if (isTextBox(next) && isTextBox(old)) next.setSelectionRange(old.selectionStart, old.selectionEnd);
+  };
+}
+
+/**
+ * @param {Element | undefined} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+const isTextBox = (element) =>
+  element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && element.type === "text");
+
+/** @param {Element | null} element */
+export function focusIn(element) {
+  const first = element?.querySelector("input, textarea, select, button");
+  if (first instanceof HTMLElement) first.focus();
 }
 
 /**
@@ -59,10 +95,18 @@ document.body.append(alerts);
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @param {unknown} error */
+/** @param {unknown} error One that says a request was given up is not shown. */
 export function showError(error) {
   if (error instanceof DOMException && error.name === "AbortError") return;
-  fill(alerts, h("div", "notice failed", h("p", "lines", messageOf(error)), button("Dismiss", () => fill(alerts))));
+  fill(
+    alerts,
+    h(
+      "div",
+      "notice failed",
+      h("p", "lines", messageOf(error)),
+      button("Dismiss", () => fill(alerts)),
+    ),
+  );
 }
 
 export const clearError = () => fill(alerts);
@@ -81,85 +125,13 @@ export function button(label, action, properties) {
 }
 
 /**
- * @param {[string, string][]} options Each value with its label. The current value is added if they lack it.
- * @param {string} value
- * @param {(value: string) => unknown} onChange
- * @param {Properties} [properties]
- */
-export function select(options, value, onChange, properties) {
-  const all = options.some(([known]) => known === value) ? options : [[value, value], ...options];
-  const element = h("select", { ...properties }, all.map(([known, label]) => h("option", { value: known, selected: known === value }, label)));
-  element.onchange = () => onChange(element.value);
-  return element;
-}
-
-/**
- * @param {string[]} names
- * @returns {[string, string][]}
- */
-export const optionsOf = (names) => names.map((name) => [name, name]);
-
-/**
- * @param {string} value
- * @param {(value: string) => unknown} onInput
- * @param {Properties} [properties]
- */
-export function input(value, onInput, properties) {
-  const element = h("input", { value, spellcheck: false, autocomplete: "off", ...properties });
-  element.oninput = () => onInput(element.value);
-  return element;
-}
-
-/**
- * @param {string} value
- * @param {(value: string) => unknown} onInput
- * @param {Properties} [properties]
- */
-export function textarea(value, onInput, properties) {
-  const element = h("textarea", { value, spellcheck: false, rows: Math.min(value.split("\n").length, 12), ...properties });
-  element.oninput = () => onInput(element.value);
-  return element;
-}
-
-/**
- * @param {Child} label
- * @param {boolean} checked
- * @param {(checked: boolean) => unknown} onChange
- * @param {Properties} [properties]
- */
-export function checkbox(label, checked, onChange, properties) {
-  const box = h("input", { type: "checkbox", checked, ...properties });
-  box.onchange = () => onChange(box.checked);
-  return h("label", "choice", box, label);
-}
-
-/**
- * A row of radio buttons.
- * @param {string} name Names the group, for the browser and for a screen reader.
- * @param {[string, Child][]} options
- * @param {string} value
- * @param {(value: string) => unknown} onChange
- */
-export function segments(name, options, value, onChange) {
-  const group = name.replaceAll(" ", "-");
-  const radios = options.map(([known, label]) =>
-    h("label", "", h("input", { type: "radio", name: group, id: `${group}-${known}`, checked: known === value, onchange: () => onChange(known) }), label),
-  );
-  return h("div", { className: "segments", role: "radiogroup", ariaLabel: name }, radios);
-}
-
-/**
- * @param {Child} label
- * @param {HTMLElement} control
- * @param {Child} [hint]
- */
-export const labelled = (label, control, hint) => h("label", "field", h("span", "label", label), control, hint && h("span", "hint", hint));
-
-/**
  * @param {string} tone
  * @param {string} [text]
  */
 export const badge = (tone, text = tone) => h("span", `badge ${tone}`, text);
+
+/** @param {string[]} names */
+export const codeList = (names) => names.map((name, i) => [i > 0 && ", ", h("code", "", name)]);
 
 /**
  * @param {number} n
@@ -171,11 +143,21 @@ export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? 
  * Builds its content when it is first opened.
  * @param {Child} summary
  * @param {() => Child} content
+ * @param {Properties} [properties]
  */
-export function details(summary, content) {
-  const element = h("details", "", h("summary", "", summary));
+export function details(summary, content, properties) {
+  const element = h("details", { ...properties }, h("summary", "", summary));
   element.addEventListener("toggle", () => element.append(...nodes([content()])), { once: true });
   return element;
+}
+
+/**
+ * Opens what details has made, with its content at once.
+ * @param {HTMLElement | null} element
+ */
+export function unfold(element) {
+  element?.setAttribute("open", "");
+  element?.dispatchEvent(new Event("toggle"));
 }
 
 /**
@@ -187,9 +169,9 @@ export function details(summary, content) {
  */
 export function ask(title, text, agreement) {
   const dialog = h("dialog", { ariaLabel: title }, h("h2", "", title), h("div", "lines", text));
-  dialog.append(
-    h("div", "toolbar end", button("Cancel", () => dialog.close(), { autofocus: true }), button(agreement, () => dialog.close("yes"), { className: "primary" })),
-  );
+  const no = button("Cancel", () => dialog.close(), { autofocus: true });
+  const yes = button(agreement, () => dialog.close("yes"), { className: "primary" });
+  dialog.append(h("div", "toolbar end", no, yes));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
@@ -206,5 +188,6 @@ export function ask(title, text, agreement) {
  * @param {Record<string, string>} [query]
  */
 export function link(screen, name = "", query) {
-  return `#${screen}/${encodeURIComponent(name)}${query ? `?${new URLSearchParams(query)}` : ""}`;
+  const path = `#${screen}/${encodeURIComponent(name)}`;
+  return query ? `${path}?${new URLSearchParams(query)}` : path;
 }

@@ -1,37 +1,48 @@
 // The editor: a test's form beside the YAML of its file. The YAML is what is run and saved.
 
 import { api } from "./api.js";
+import { changeList } from "./changes.js";
 import { CodeEditor } from "./code.js";
-import { Connection } from "./connection.js";
-import { ask, badge, button, count, details, fill, h, link, messageOf, select, showError } from "./dom.js";
-import { forget, isUnsaved, keep, openWork } from "./drafts.js";
-import { unusedName } from "./explore.js";
+import { Connection, suitePicker } from "./connection.js";
+import { select } from "./controls.js";
+import { ask, badge, button, count, fill, h, link, messageOf, showError } from "./dom.js";
+import { addTest, forget, isUnsaved, keep, openWork } from "./drafts.js";
+import { resultList } from "./findings.js";
 import { isObject } from "./json.js";
-import { changeList, diffView, during, mistakeView, resultList } from "./runs.js";
+import { conflictNotice, mistakeList, otherVersionNotice, variablesNotice } from "./notices.js";
+import { during, runs } from "./runs.js";
+import { Sync } from "./sync.js";
 import { TestForm } from "./test.js";
 
 /** @import { Work } from "./drafts.js" */
 
-/** How long typing must pause, in milliseconds, before the other side follows. */
-const delay = 200;
+/** Ends when the last editor has put its form's changes into its draft. */
+export let leaving = Promise.resolve();
+
+/** @type {View} */
+export async function editorView(name, query, signal) {
+  const editor = new Editor(await openWork(name), signal);
+  await editor.start(Number(query.get("line")));
+  if (!signal.aborted) history.replaceState(null, "", link("edit", name));
+  return editor.element;
+}
 
 class Editor {
-  /** @type {Outline} */
-  #outline = { suites: [], mistakes: [], variables: [], value: null, disk: null };
-  /** @type {JsonObject | null} The form's test, while the YAML lacks its last change. */
-  #pending = null;
-  /** Changes go to mcpspec one at a time, as each builds on the text of the last. */
-  #queue = Promise.resolve();
-  #timer = 0;
   #isRunning = false;
   #picker = h("div", "toolbar");
+  #pickerContents = "";
   #formPlace = h("div", "");
   #notices = h("div", "stacked");
   #state = h("span", { className: "actions grow", role: "status" });
   #discardButton = button("Discard", () => this.#discard());
   #mistakes = h("div", "stacked tight");
   #outcome = h("div", { className: "stacked", ariaLive: "polite" });
+  /** The text that was last run. */
+  #outcomeText = "";
+  #staleHint = h("p", "hint", "These results are from before your last change.");
   #work;
+  #signal;
+  #sync;
   #connection;
   #form;
   #code;
@@ -43,28 +54,30 @@ class Editor {
    */
   constructor(work, signal) {
     this.#work = work;
-    this.#connection = new Connection(work, signal, () => this.#form.redraw());
-    this.#form = new TestForm(this.#connection, signal, (test) => this.#changed(test));
-    /** @param {string} text */
-    const typed = (text) => {
-      this.#setDraft({ ...work.draft, text });
-      this.#changed(null);
-    };
-    this.#code = new CodeEditor(work.draft.text, typed, (line) => this.#selectAt(line));
-
-    const actions = h(
-      "div",
-      "toolbar",
-      this.#state,
-      this.#discardButton,
-      button("Run this test", () => this.#run()),
-      button("Run and save", () => this.#save(false), { className: "primary", title: "Ctrl+S" }),
+    this.#signal = signal;
+    const sync = new Sync(
+      work,
+      () => this.#changing(),
+      (redrawsForm) => this.#show(redrawsForm),
     );
-    const left = h("div", "stacked", this.#connection.element, h("section", { className: "card stacked", ariaLabel: "The test" }, this.#picker, this.#formPlace));
-    const right = h("div", "stacked yaml", actions, this.#code.element, h("div", "stacked below", this.#notices, this.#mistakes, this.#outcome, changeList(signal)));
+    this.#sync = sync;
+    this.#connection = new Connection(work, signal, () => this.#form.redraw());
+    this.#form = new TestForm(this.#connection, signal, (test) => sync.typedTest(test));
+    this.#code = new CodeEditor(
+      work.draft.text,
+      (text) => sync.typedText(text),
+      (line) => this.#selectAt(line),
+    );
+
+    const run = button("Run this test", () => this.#run());
+    const save = button("Run and save", () => this.#save(false), { className: "primary", title: "Ctrl+S" });
+    const actions = h("div", "toolbar", this.#state, this.#discardButton, run, save);
+    const test = h("section", { className: "card stacked", ariaLabel: "The test" }, this.#picker, this.#formPlace);
+    const below = h("div", "stacked below", this.#notices, this.#mistakes, this.#outcome, changeList(signal));
+    const left = h("div", "stacked", this.#connection.element, test);
+    const right = h("div", "stacked yaml", actions, this.#code.element, below);
     this.element = h("main", "", h("div", "workbench", left, right));
 
-    window.addEventListener("focus", () => this.#sync(false), { signal });
     /** @param {KeyboardEvent} event */
     const onKey = async (event) => {
       if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
@@ -72,82 +85,38 @@ class Editor {
       await this.#save(false);
     };
     window.addEventListener("keydown", onKey, { signal });
-    // The last change of the form must reach the draft before another screen reads it.
-    signal.addEventListener("abort", () => (leaving = this.#sync(false)));
+    // The file may have changed in another program, or by a save that began before a reload.
+    window.addEventListener("focus", () => sync.refresh(), { signal });
+    runs.addEventListener("end", () => sync.refresh(), { signal });
+    signal.addEventListener("abort", () => {
+      if (work.pending) leaving = sync.refresh();
+    });
   }
 
   /** @param {number} line Chooses the test, unless it is 0. */
   async start(line) {
-    await this.#sync(true);
+    await this.#sync.refresh();
     await this.#selectAt(line);
-    requestAnimationFrame(() => (this.#outline.mistakes.some((mistake) => mistake.line === line) ? this.#code.focus(line) : this.#reveal()));
+    const isWrong = this.#sync.outline.mistakes.some((mistake) => mistake.line === line);
+    requestAnimationFrame(() => (isWrong ? this.#code.focus(line) : this.#reveal()));
     this.#connection.resume().catch(showError);
   }
 
-  /** @returns {SelectedTest} */
-  get #selection() {
-    const { draft, suite, test } = this.#work;
-    return { ...draft, suite, test };
-  }
-
   get #selected() {
-    return this.#outline.suites?.[this.#work.suite]?.tests[this.#work.test];
+    return this.#sync.outline.suites?.[this.#work.suite]?.tests[this.#work.test];
   }
 
-  /** @param {Draft} draft */
-  #setDraft(draft) {
-    this.#work.draft = draft;
-    keep(this.#work);
-    this.#code.setText(draft.text);
-  }
-
-  /** @param {JsonObject | null} test The form's, or null if the YAML was typed in. */
-  #changed(test) {
-    this.#pending = test;
-    // The form shows an older test until it has followed the YAML.
-    this.#formPlace.inert = !test;
+  #changing() {
+    this.#lock();
+    if (!this.#sync.isTextStale && this.#work.draft.text === this.#outcomeText) return;
     // An offer to save anyway was for the text before.
     this.#outcome.querySelector(".notice")?.remove();
-    clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => this.#sync(false), test ? 0 : delay);
+    if (this.#outcome.querySelector(".group")) this.#outcome.prepend(this.#staleHint);
   }
 
-  /**
-   * Brings the form and the YAML into line, and shows the mistakes.
-   * @param {boolean} showsForm Whether the form is drawn again even if the YAML was not typed in.
-   */
-  #sync(showsForm) {
-    clearTimeout(this.#timer);
-    this.#queue = this.#queue.then(async () => {
-      const value = this.#pending;
-      this.#pending = null;
-      let before = this.#work.draft;
-      try {
-        const edited = value && (await api("edit", { ...this.#selection, value }));
-        if (edited && before === this.#work.draft) this.#setDraft((before = edited));
-      } catch (error) {
-        showError(error);
-        showsForm = true;
-      }
-      const outline = await api("check", this.#selection);
-      if (before !== this.#work.draft) return;
-      this.#outline = outline;
-      if (await this.#followDisk()) showsForm = true;
-      this.#show(showsForm || this.#formPlace.inert);
-      if (value) this.#reveal();
-    }).catch(showError);
-    return this.#queue;
-  }
-
-  /** Takes the file's new text if that loses nothing, and reports whether it did. */
-  async #followDisk() {
-    const { disk } = this.#outline;
-    const work = this.#work;
-    if (!disk?.version || (isUnsaved(work) && disk.text !== work.draft.text)) return false;
-    work.saved = disk.text;
-    this.#setDraft({ name: disk.name, text: disk.text, version: disk.version });
-    this.#outline = await api("check", this.#selection);
-    return true;
+  #lock() {
+    this.#formPlace.inert = this.#sync.isFormStale;
+    this.#code.lock(this.#sync.isTextStale);
   }
 
   #reveal() {
@@ -159,162 +128,180 @@ class Editor {
    * @param {number} test
    */
   async #select(suite, test) {
-    await this.#sync(false);
     const isOtherServer = suite !== this.#work.suite;
-    keep(Object.assign(this.#work, { suite, test }));
     this.#form.reset();
-    await this.#sync(true);
+    await this.#sync.select(suite, test);
     if (isOtherServer) await this.#connection.resume();
   }
 
   /** @param {number} line */
   async #selectAt(line) {
-    for (const [suite, { tests }] of (this.#outline.suites ?? []).entries()) {
+    for (const [suite, { tests }] of (this.#sync.outline.suites ?? []).entries()) {
       const test = tests.findIndex(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine);
-      if (test >= 0 && tests[test] !== this.#selected) return this.#select(suite, test);
+      if (test < 0) continue;
+      if (tests[test] !== this.#selected) await this.#select(suite, test);
+      return;
     }
   }
 
   async #addTest() {
-    await this.#sync(false);
-    const { suite } = this.#work;
-    const tests = this.#outline.suites?.[suite]?.tests ?? [];
-    this.#setDraft(await api("edit", { ...this.#selection, test: -1, value: { name: unusedName("a new test", tests), tier: "tool_call", tool: "" } }));
-    await this.#select(suite, tests.length);
+    this.#form.reset();
+    await this.#sync.change(() => addTest(this.#work, "a new test", { tier: "tool_call", tool: "" }));
     this.#reveal();
-    await this.#connection.ensure();
     const name = document.getElementById("name");
     if (name instanceof HTMLInputElement && document.activeElement?.id === "new-test") name.select();
+    await this.#connection.ensure();
   }
 
-  /** @param {boolean} showsForm */
-  #show(showsForm) {
-    const { suites, mistakes, value } = this.#outline;
-    const work = this.#work;
-    const own = mistakes.filter((mistake) => mistake.file === work.draft.name);
-    this.#code.mark(own, this.#selected);
-    fill(this.#state, isUnsaved(work) ? badge("warning", "unsaved") : badge("skipped", "saved"), mistakes.length > 0 && badge("failed", count(mistakes.length, "mistake")));
-    fill(this.#mistakes, mistakes.map((mistake) => mistakeView(own.includes(mistake) ? { ...mistake, source: "" } : mistake, (place) =>
-      own.includes(mistake) ? button(mistake.line ? `Line ${mistake.line}` : place, () => this.#code.focus(mistake.line), { className: "link" }) : h("code", "", place))));
-    this.#discardButton.hidden = !isUnsaved(work);
-    this.#showNotices();
-    if (suites) this.#connection.describe(suites);
+  async #deleteTest() {
+    const text = `"${this.#selected?.name}" is taken out of the YAML. The file changes when you save.`;
+    if (!(await ask("Delete this test?", text, "Delete"))) return;
+    this.#form.reset();
+    await this.#sync.change(async () => {
+      const edited = await api("edit", { ...this.#sync.selection, value: null });
+      this.#sync.setText(edited.text);
+      this.#work.test = Math.max(this.#work.test - 1, 0);
+    });
+    this.#reveal();
+  }
 
-    /** @type {[string, string][]} */
-    const options = (suites ?? []).flatMap(({ tests }, i) => tests.map(({ name }, j) => /** @type {[string, string]} */ ([`${i} ${j}`, name || "(no name)"])));
-    /** @param {string} place */
-    const pick = async (place) => {
-      const [suite, test] = place.split(" ").map(Number);
-      await this.#select(suite, test);
+  /** @param {boolean} redrawsForm */
+  #show(redrawsForm) {
+    const { suites, mistakes, variables, disk } = this.#sync.outline;
+    const work = this.#work;
+    const { name, text } = work.draft;
+    const isEdited = this.#code.setText(text);
+    this.#code.mark(
+      mistakes.filter((mistake) => mistake.file === name),
+      this.#selected,
+    );
+    if (isEdited) this.#reveal();
+    this.#lock();
+    const state = isUnsaved(work) ? badge("warning", "unsaved") : badge("skipped", "saved");
+    fill(this.#state, state, mistakes.length > 0 && badge("failed", count(mistakes.length, "mistake")));
+    fill(
+      this.#mistakes,
+      mistakeList(mistakes, name, (line) => this.#code.focus(line)),
+    );
+    this.#discardButton.hidden = !isUnsaved(work);
+    const choose = this.#chooseVersion.bind(this);
+    const versions = disk ? conflictNotice(work, disk, choose) : otherVersionNotice(work, choose);
+    fill(this.#notices, versions, variablesNotice(variables));
+    if (suites) this.#connection.describe(suites);
+    this.#showPicker(suites ?? []);
+    if (redrawsForm) this.#showForm();
+  }
+
+  /** @param {OutlinedSuite[]} suites */
+  #showPicker(suites) {
+    const { suite, test } = this.#work;
+    /** @type {Option[]} */
+    const options = (suites[suite]?.tests ?? []).map(({ name }, i) => [String(i), name || "(no name)"]);
+    // Drawing it again would close its menu.
+    const contents = JSON.stringify([suites.length, suite, test, options]);
+    if (contents === this.#pickerContents) return;
+    this.#pickerContents = contents;
+    if (!this.#selected) options.unshift([String(test), "Choose a test"]);
+    /** @type {(suite: number, test: number) => Promise<void>} */
+    const pick = async (...place) => {
+      await this.#select(...place);
       this.#reveal();
     };
-    const current = this.#selected ? `${work.suite} ${work.test}` : "";
-    fill(this.#picker, select(current ? options : [["", "Choose a test"], ...options], current, pick, { id: "test", className: "grow", ariaLabel: "Test" }), button("New test", () => this.#addTest(), { id: "new-test" }));
-    if (!showsForm || this.#pending) return;
-    this.#formPlace.inert = false;
-    if (suites && this.#selected && isObject(value)) {
-      this.#form.show(value, suites[work.suite], this.#selected.layer);
-      if (!this.#form.element.isConnected) fill(this.#formPlace, this.#form.element);
-    } else {
-      fill(this.#formPlace, h("p", "muted", suites ? "Choose a test, or add a new one." : "The form comes back when the YAML can be read."));
-    }
-  }
-
-  #showNotices() {
-    const { disk, variables } = this.#outline;
-    const work = this.#work;
-    /**
-     * @param {string} text
-     * @param {string | undefined} other
-     */
-    const choose = async (text, other) => {
-      await this.#sync(false);
-      Object.assign(work, { other, saved: disk?.text ?? work.saved });
-      this.#setDraft({ ...work.draft, text, version: disk?.version ?? work.draft.version });
-      fill(this.#outcome);
-      await this.#sync(true);
-    };
-    const { other } = work;
     fill(
-      this.#notices,
-      disk &&
-        h(
-          "section",
-          { className: "notice warning stacked", role: "alert" },
-          h("p", "", h("b", "", `${work.draft.name} has ${disk.version ? "changed" : "been deleted"} on disk. `), "Choose the version to go on with; the other stays in reach."),
-          disk.version !== "" && [h("p", "hint", "Lines with - are only on disk, and lines with + only in this page."), diffView(disk.diff)],
-          h("div", "toolbar", button("Keep mine", () => choose(work.draft.text, disk.text || undefined)), disk.version !== "" && button("Take the file's", () => choose(disk.text, work.draft.text))),
-        ),
-      other !== undefined &&
-        !disk &&
-        h(
-          "section",
-          "notice note stacked",
-          details("The version that you did not choose", () => h("textarea", { className: "code", value: other, readOnly: true, rows: 12, ariaLabel: "The other version" })),
-          h("div", "toolbar", button("Swap them", () => choose(other, work.draft.text), { className: "small" }), button("Forget it", () => choose(work.draft.text, undefined), { className: "small" })),
-        ),
-      variables.length > 0 &&
-        h("p", "notice note", "To run this suite outside this page, set ", variables.map((name, i) => [i > 0 && ", ", h("code", "", name)]), " in the environment. The values are not saved."),
+      this.#picker,
+      suitePicker(suites, suite, (other) => pick(other, 0)),
+      select(options, String(test), (other) => pick(suite, Number(other)), {
+        id: "test",
+        className: "grow",
+        ariaLabel: "Test",
+      }),
+      button("New test", () => this.#addTest(), { id: "new-test" }),
+      this.#selected && button("Delete", () => this.#deleteTest(), { ariaLabel: "Delete this test" }),
     );
   }
 
-  /** @param {() => Promise<void>} action Runs tests, and shows how that went. */
+  #showForm() {
+    const { suites, value } = this.#sync.outline;
+    if (!suites || !this.#selected || !isObject(value)) {
+      const text = suites ? "Choose a test, or add a new one." : "The form comes back when the YAML can be read.";
+      fill(this.#formPlace, h("p", "muted", text));
+      return;
+    }
+    this.#form.show(value, suites[this.#work.suite], this.#selected.layer);
+    if (!this.#formPlace.contains(this.#form.element)) fill(this.#formPlace, this.#form.element);
+  }
+
+  /**
+   * @param {string} text
+   * @param {string | undefined} other
+   */
+  #chooseVersion(text, other) {
+    const { disk } = this.#sync.outline;
+    const work = this.#work;
+    fill(this.#outcome);
+    return this.#sync.change(() => {
+      work.other = other;
+      work.saved = disk?.text ?? work.saved;
+      work.draft = { ...work.draft, text, version: disk?.version ?? work.draft.version };
+    });
+  }
+
+  /** @param {() => Promise<Child>} action Runs tests, and says how that went. */
   async #whileRunning(action) {
-    if (this.#isRunning || !this.#form.element.reportValidity()) return;
+    const isFormShown = this.#formPlace.contains(this.#form.element);
+    if (this.#isRunning || (isFormShown && !this.#form.element.reportValidity())) return;
     this.#isRunning = true;
     fill(this.#outcome, h("p", "toolbar muted", h("span", "spinner"), "Running…"));
-    try {
-      await this.#sync(false);
-      await action();
-    } catch (error) {
-      fill(this.#outcome, h("p", "notice failed lines", messageOf(error)));
-    }
+    await this.#sync.refresh();
+    this.#outcomeText = this.#work.draft.text;
+    const outcome = await action().catch((error) => h("p", "notice failed lines", messageOf(error)));
+    if (this.#signal.aborted) return;
+    const isStale = this.#outcomeText !== this.#work.draft.text;
+    await this.#sync.refresh();
     this.#isRunning = false;
-    await this.#sync(false);
+    fill(this.#outcome, isStale && this.#staleHint, outcome);
     this.#outcome.scrollIntoView({ block: "nearest" });
   }
 
   #run() {
-    return this.#whileRunning(async () => fill(this.#outcome, resultList(await during(api("run", { draft: this.#selection })))));
+    return this.#whileRunning(async () => resultList(await during(api("run", { draft: this.#sync.selection }))));
   }
 
-  /** @param {boolean} anyway */
+  /**
+   * @param {boolean} anyway
+   * @returns {Promise<void>}
+   */
   #save(anyway) {
     return this.#whileRunning(async () => {
       const work = this.#work;
       const { name, text } = work.draft;
       const { version, refusal, results } = await during(api("save", { ...work.draft, anyway }));
+      const list = results && results.length > 0 && resultList(results);
       if (version) {
         work.saved = text;
-        this.#setDraft({ ...work.draft, version });
+        work.draft = { ...work.draft, version };
+        keep(work);
+        return [h("p", "notice passed", "Saved ", h("code", "", name), "."), list];
       }
-      const notice = version
-        ? h("p", "notice passed", "Saved ", h("code", "", name), ".")
-        : h("div", "notice failed toolbar", h("span", "grow", h("b", "", "Not saved: "), `${refusal}.`), button("Save anyway", () => this.#save(true)));
-      fill(this.#outcome, notice, results && results.length > 0 && resultList(results));
+      if (this.#signal.aborted) showError(`${name} was not saved: ${refusal}.`);
+      const reason = h("span", "grow", h("b", "", "Not saved: "), `${refusal}.`);
+      const offer = work.draft.text === text && button("Save anyway", () => this.#save(true));
+      return [h("div", "notice failed toolbar", reason, offer), list];
     });
   }
 
   async #discard() {
     const work = this.#work;
-    await this.#sync(false);
-    if (!(await ask("Discard your changes?", `What you have not saved of ${work.draft.name} will be lost.`, "Discard"))) return;
-    this.#setDraft({ ...work.draft, text: work.saved });
+    const { name } = work.draft;
+    if (!(await ask("Discard your changes?", `What you have not saved of ${name} will be lost.`, "Discard"))) return;
     fill(this.#outcome);
     this.#form.reset();
-    if (work.draft.version) return this.#sync(true);
-    forget(work.draft.name);
-    location.hash = link("suites");
+    await this.#sync.change(async () => {
+      work.draft = await api("open", { name });
+      work.saved = work.draft.text;
+    });
+    if (work.draft.version || isUnsaved(work)) return;
+    forget(name);
+    location.assign(link("suites"));
   }
-}
-
-/** Ends when the last editor has put its form's changes into its draft. */
-export let leaving = Promise.resolve();
-
-/** @type {View} */
-export async function editorView(name, query, signal) {
-  const editor = new Editor(await openWork(name), signal);
-  await editor.start(Number(query.get("line")));
-  history.replaceState(null, "", link("edit", name));
-  return editor.element;
 }

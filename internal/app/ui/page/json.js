@@ -25,7 +25,8 @@ export function format(value) {
  * @param {Json | undefined} value
  * @returns {value is JsonObject}
  */
-export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value);
+export const isObject = (value) =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value);
 
 /** @param {Json | undefined} value */
 export const objectOf = (value) => (isObject(value) ? value : {});
@@ -37,10 +38,16 @@ export const arrayOf = (value) => (Array.isArray(value) ? value : []);
  * Where a suite wants a list, one value will do.
  * @param {Json | undefined} value
  */
-export const listOf = (value) => (value === undefined || value === null ? [] : Array.isArray(value) ? value : [value]);
+export function listOf(value) {
+  if (value === undefined || value === null) return [];
+  return Array.isArray(value) ? value : [value];
+}
 
 /** @param {Json | undefined} value */
-export const textOf = (value) => (typeof value === "string" ? value : value === undefined || value === null ? "" : JSON.stringify(value));
+export function textOf(value) {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
 
 /**
  * @param {Json | undefined} value
@@ -65,6 +72,22 @@ export function withKey(object, key, value) {
   if (value === undefined) delete copy[key];
   return copy;
 }
+
+/**
+ * @param {Json | undefined} object
+ * @param {string[]} keys
+ * @returns {JsonObject}
+ */
+export const without = (object, ...keys) =>
+  Object.fromEntries(Object.entries(objectOf(object)).filter(([key]) => !keys.includes(key)));
+
+/**
+ * @param {JsonObject} object
+ * @param {string[]} keys
+ * @returns {JsonObject}
+ */
+export const only = (object, ...keys) =>
+  Object.fromEntries(Object.entries(object).filter(([key]) => keys.includes(key)));
 
 /**
  * Turns an empty text, array or object into undefined, so that its key is left out.

@@ -1,49 +1,23 @@
 // The form of one test. It changes only the keys that it shows.
 
+import { answersBox } from "./arguments.js";
 import { userOptions } from "./connection.js";
-import { button, checkbox, count, details, fill, h, input, labelled, segments, select } from "./dom.js";
-import { answersBox, targetOf } from "./explore.js";
-import { arrayOf, listOf, objectOf, textOf, unlessEmpty, withKey } from "./json.js";
+import { checkbox, input, labelled, segments, select } from "./controls.js";
+import { button, details, fill, h, unfold } from "./dom.js";
+import { expectedToolsForm } from "./expected.js";
+import { listOf, objectOf, only, textOf, unlessEmpty, withKey, without } from "./json.js";
 import { trialView, waitFor } from "./result.js";
 import { stepForm } from "./step.js";
+import { keysAbove, stepsOf, tierOf, withSteps } from "./tiers.js";
 
 /** @import { Connection } from "./connection.js" */
 
-const actions = ["tool", "resource", "prompt", "request", "wait", "exec", "flow"];
-const stepKeys = [...actions, "with", "arguments", "task", "cancelAfter", "result", "error", "assert", "capture", "poll", "allowUnknownArguments"];
-const listKeys = ["expectedTools", "forbiddenTools", "expectedResources", "expectedPrompts"];
-
-/** @type {[string, string][]} */
-const tiers = [["handshake", "Handshake"], ["tools_list", "Tool list"], ["tool_call", "Calls"]];
-
-/**
- * @param {JsonObject} object
- * @param {(key: string) => boolean} keeps
- */
-const filterKeys = (object, keeps) => Object.fromEntries(Object.entries(object).filter(([key]) => keeps(key)));
-
-/** @param {JsonObject} test */
-function stepsOf(test) {
-  if (test.steps !== undefined) return arrayOf(test.steps).map(objectOf);
-  return actions.some((key) => key in test) ? [filterKeys(test, (key) => stepKeys.includes(key))] : [];
-}
-
-/**
- * Writes one step inline, unless the test has a list already.
- * @param {JsonObject} test
- * @param {JsonObject[]} steps
- */
-function withSteps(test, steps) {
-  const rest = stepsOf(test).length > 0 ? filterKeys(test, (key) => !stepKeys.includes(key)) : test;
-  const isInline = steps.length === 1 && test.steps === undefined && !("as" in steps[0]);
-  return isInline ? { ...rest, ...steps[0] } : withKey(rest, "steps", unlessEmpty(steps));
-}
-
-/** @param {JsonObject} test */
-function tierOf(test) {
-  if (test.tier !== undefined) return textOf(test.tier).toLowerCase();
-  return stepsOf(test).length > 0 ? "tool_call" : listKeys.some((key) => key in test) ? "tools_list" : "handshake";
-}
+/** @type {Option[]} */
+const tiers = [
+  ["handshake", "Handshake"],
+  ["tools_list", "Tool list"],
+  ["tool_call", "Calls"],
+];
 
 export class TestForm {
   element = h("form", { className: "stacked", onsubmit: (event) => event.preventDefault() });
@@ -56,6 +30,7 @@ export class TestForm {
   /** @type {OutlinedSuite} */
   #suite = { profiles: [], users: [], variables: [], tests: [] };
   #layer = "";
+  #trying = new AbortController();
   #output = h("div", { className: "stacked", ariaLive: "polite" });
   #connection;
   #signal;
@@ -74,6 +49,8 @@ export class TestForm {
 
   /** Forgets what belonged to the test before. */
   reset() {
+    this.#trying.abort();
+    this.#trying = new AbortController();
     this.#results = {};
     this.#setAside = {};
     fill(this.#output);
@@ -113,10 +90,9 @@ export class TestForm {
   /** @param {string} tier */
   async #setTier(tier) {
     const all = { ...this.#setAside, ...this.#test };
-    const callKeys = stepsOf(all).length > 0 ? [...stepKeys, "steps", "cleanup"] : [];
-    const deeper = tier === "tool_call" ? [] : tier === "tools_list" ? callKeys : [...callKeys, ...listKeys];
-    this.#setAside = filterKeys(all, (key) => deeper.includes(key));
-    const test = { ...filterKeys(all, (key) => !deeper.includes(key)), tier };
+    const above = keysAbove(all, tier);
+    this.#setAside = only(all, ...above);
+    const test = { ...without(all, ...above), tier };
     this.#replace(tier === "tool_call" && stepsOf(test).length === 0 ? { ...test, tool: "" } : test);
     this.redraw();
     await this.#connection.ensure();
@@ -124,13 +100,18 @@ export class TestForm {
 
   async #try() {
     if (!this.element.reportValidity() || this.#output.querySelector(".spinner")) return;
-    // The checks would stop it at a step that is not finished.
-    const steps = stepsOf(this.#test).map((step) => filterKeys(step, (key) => key !== "result" && key !== "assert"));
-    const reply = await waitFor(this.#output, this.#signal, async (signal) => {
+    // The checks would stop it at a step that is not finished. Those of a step that waits say for what.
+    const steps = stepsOf(this.#test).map((step) =>
+      step.poll || step.wait ? step : without(step, "result", "assert"),
+    );
+    const test = withSteps(this.#test, steps);
+    const { signal: stillShown } = this.#trying;
+    const reply = await waitFor(this.#output, AbortSignal.any([this.#signal, stillShown]), async (signal) => {
       await this.#connection.ensure();
-      return this.#connection.call(withSteps(this.#test, steps), signal);
+      return this.#connection.call(test, signal);
     });
-    if (!reply) return;
+    if (stillShown.aborted) fill(this.#output);
+    if (!reply || stillShown.aborted) return;
     this.#results = reply.results;
     fill(this.#output, trialView(reply));
     this.redraw();
@@ -141,83 +122,89 @@ export class TestForm {
     const { survey } = this.#connection;
     const { users } = this.#suite;
     const tier = tierOf(test);
-    const name = labelled("Name", input(textOf(test.name), (text) => this.#set("name", text), { id: "name" }));
-    if (this.#layer !== "calls") return fill(this.element, name, h("p", "muted", "A test of ", h("code", "", this.#layer), " is edited in the YAML."));
+    const name = labelled(
+      "Name",
+      input(textOf(test.name), (text) => this.#set("name", text), { id: "name" }),
+    );
+    if (this.#layer !== "calls") {
+      fill(this.element, name, h("p", "muted", "A test of ", h("code", "", this.#layer), " is edited in the YAML."));
+      return;
+    }
     /** @param {string} text */
     const setLatency = (text) => this.#set("maxLatency", /^[1-9]\d{0,8}$/.test(text) ? Number(text) : text.trim());
     const pinned = listOf(test.protocol).map(textOf).join(", ");
     const revision = pinned || survey?.protocol;
-    return fill(
+    const expected = expectedToolsForm(survey, listOf(test.expectedTools).map(textOf), (names) =>
+      this.#set("expectedTools", names),
+    );
+    if (tier === "tools_list") unfold(expected);
+    const latency = input(textOf(test.maxLatency), setLatency, {
+      id: "latency",
+      className: "short",
+      placeholder: "500ms",
+    });
+    const userMenu = select(userOptions(users), textOf(test.as), (user) => this.#set("as", user), { id: "runs-as" });
+    /** @param {boolean} isPinned */
+    const pin = (isPinned) => this.#set("protocol", isPinned ? (test.protocol ?? revision) : undefined);
+    fill(
       this.element,
       name,
       h(
         "div",
         "toolbar bottom",
-        h("div", "field", h("span", "label", "Tier"), segments("Tier", tiers, tier, (next) => this.#setTier(next))),
-        labelled("Latency limit", input(textOf(test.maxLatency), setLatency, { id: "latency", className: "short", placeholder: "500ms" })),
-        users.length > 0 && labelled("Runs as", select(userOptions(users), textOf(test.as), (user) => this.#set("as", user))),
+        h(
+          "div",
+          "field",
+          h("span", "label", "Tier"),
+          segments("Tier", tiers, tier, (next) => this.#setTier(next)),
+        ),
+        labelled("Latency limit", latency),
+        users.length > 0 && labelled("Runs as", userMenu),
       ),
-      revision && checkbox(`Pin the revision to ${revision}`, pinned !== "", (on) => this.#set("protocol", on ? revision : undefined), { id: "pin" }),
-      tier !== "handshake" && this.#expectedTools(tier === "tools_list"),
+      revision && checkbox(`Pin the revision to ${revision}`, pinned !== "", pin, { id: "pin" }),
+      tier !== "handshake" && expected,
       tier === "tool_call" && this.#steps(),
     );
   }
 
-  /** @param {boolean} isOpen */
-  #expectedTools(isOpen) {
-    const chosen = () => listOf(this.#test.expectedTools).map(textOf);
-    const offered = this.#connection.survey?.tools.map(targetOf) ?? [];
-    const names = [...new Set([...offered, ...chosen()])];
-    const summary = h("span", "");
-    const boxes = h("div", "fields columns");
-    const search = input("", () => show(), { type: "search", placeholder: "Find", ariaLabel: "Find a tool", className: "short" });
-    const found = () => names.filter((name) => name.toLowerCase().includes(search.value.toLowerCase()));
-    const showCount = () => fill(summary, "Expected tools ", h("span", "muted", chosen().length > 0 ? count(chosen().length, "tool") : "none"));
-    /**
-     * @param {string[]} some
-     * @param {boolean} on
-     */
-    const choose = (some, on) => {
-      this.#set("expectedTools", on ? [...new Set([...chosen(), ...some])] : chosen().filter((name) => !some.includes(name)));
-      showCount();
-    };
-    const show = () => {
-      const ticked = new Set(chosen());
-      fill(boxes, found().map((name) => checkbox(h("code", "", name), ticked.has(name), (on) => choose([name], on))));
-    };
-    showCount();
-    const element = details(summary, () => {
-      show();
-      if (names.length === 0) return h("p", "muted", this.#connection.survey ? "The server declares no tools." : "Connect to choose among the server's tools.");
-      const all = button("All", () => (choose(found(), true), show()), { className: "small" });
-      const none = button("None", () => (choose(found(), false), show()), { className: "small" });
-      return h("div", "stacked tight", h("div", "toolbar", search, all, none), boxes);
+  /** @param {number} index */
+  #stepForm(index) {
+    const number = index + 1;
+    const steps = () => stepsOf(this.#test);
+    const slug = textOf(this.#test.name)
+      .toLowerCase()
+      .replace(/[^\p{L}\d]+/gu, "-");
+    const earlierCaptures = () =>
+      steps()
+        .slice(0, index)
+        .flatMap((step) => Object.keys(objectOf(step.capture)));
+    return stepForm({
+      id: `step-${number}`,
+      number,
+      survey: this.#connection.survey,
+      users: this.#suite.users,
+      variables: () => [...earlierCaptures(), ...this.#suite.variables],
+      result: this.#results[index],
+      snapshotFile: index === 0 ? `snapshots/${slug}.json` : `snapshots/${slug}-${number}.json`,
+      step: () => steps()[index],
+      set: (key, value) => this.#setSteps(steps().with(index, withKey(steps()[index], key, value))),
+      replace: (step) => {
+        this.#setSteps(steps().with(index, step));
+        this.redraw();
+      },
+      forgetResult: () => delete this.#results[index],
+      remove: () => {
+        this.#results = {};
+        this.#setSteps(steps().toSpliced(index, 1));
+        this.redraw();
+        document.getElementById("add-step")?.focus();
+      },
     });
-    element.open = isOpen;
-    return element;
   }
 
   #steps() {
     const steps = stepsOf(this.#test);
-    const slug = textOf(this.#test.name).toLowerCase().replace(/[^\p{L}\d]+/gu, "-");
-    const forms = steps.map((step, index) =>
-      stepForm(step, {
-        index,
-        survey: this.#connection.survey,
-        users: this.#suite.users,
-        variables: () => [...stepsOf(this.#test).slice(0, index).flatMap((earlier) => Object.keys(objectOf(earlier.capture))), ...this.#suite.variables],
-        result: this.#results[index],
-        snapshotFile: `snapshots/${slug}${index > 0 ? `-${index + 1}` : ""}.json`,
-        onChange: (next) => this.#setSteps(stepsOf(this.#test).with(index, next)),
-        redraw: () => this.redraw(),
-        remove: () => {
-          this.#results = {};
-          this.#setSteps(stepsOf(this.#test).toSpliced(index, 1));
-          this.redraw();
-          document.getElementById("add-step")?.focus();
-        },
-      }),
-    );
+    const forms = steps.map((_, index) => this.#stepForm(index));
     const add = async () => {
       this.#setSteps([...stepsOf(this.#test), { tool: "" }]);
       this.redraw();
@@ -227,8 +214,18 @@ export class TestForm {
     const tryIt = button(steps.length > 1 ? "Try the steps" : "Try the step", () => this.#try(), { id: "try" });
     return [
       forms,
-      details("If the server asks a question", () => answersBox(this.#test.client, (client) => this.#set("client", client))),
-      h("div", "toolbar", steps.length > 0 && tryIt, button("Add a step", add, { id: "add-step" }), h("span", "hint", "Trying shows real results to pick fields from.")),
+      details(
+        "If the server asks a question",
+        () => answersBox(this.#test.client, (client) => this.#set("client", client)),
+        { id: "answers" },
+      ),
+      h(
+        "div",
+        "toolbar",
+        steps.length > 0 && tryIt,
+        button("Add a step", add, { id: "add-step" }),
+        h("span", "hint", "Trying shows real results to pick fields from."),
+      ),
       this.#output,
     ];
   }

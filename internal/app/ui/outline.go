@@ -2,13 +2,13 @@ package ui
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/layer/all"
+	"github.com/mcpspec/mcpspec/internal/secret"
+	"github.com/mcpspec/mcpspec/internal/suite/decode"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 	"github.com/mcpspec/mcpspec/internal/suite/yamlwriter"
 )
@@ -50,33 +50,40 @@ type outlinedTest struct {
 
 type diskVersion struct {
 	draft
-	// Diff leads from the disk's text to the page's.
+	// Diff leads from the disk's text to the page's, and is empty if they are the same.
 	Diff string `json:"diff"`
 }
 
-func (u *UI) open(_ context.Context, d draft) (draft, error) { return u.readDraft(d.Name) }
+func (u *UI) open(_ context.Context, d draft) (draft, error) {
+	return u.readDraft(d.Name, &secret.Masker{})
+}
 
 func (u *UI) check(_ context.Context, selected selection) (outline, error) {
 	s, err := u.load(selected.draft, false)
 	if err != nil {
 		return outline{}, err
 	}
-	o := outline{Mistakes: u.showMistakes(s.mistakes, s.secrets), Variables: u.variablesIn(s.text)}
+	return u.outline(s, selected)
+}
+
+func (u *UI) outline(s *source, selected selection) (outline, error) {
+	o := outline{Mistakes: u.showMistakes(s.mistakes, s.secrets), Variables: u.variables.readBy(s)}
 	if !s.hasBadSyntax {
 		o.Suites = []outlinedSuite{}
 		for _, document := range s.documents {
 			o.Suites = append(o.Suites, s.outline(document))
 		}
 		if test := s.find(selected); test != nil {
-			o.Value = u.hideValue(test.Value(), s.secrets)
+			o.Value = u.placeholders.hideTest(test.Value(), s.secrets)
 		}
 	}
-	_, version, err := u.folder.read(selected.Name)
+	_, version, err := u.folder.read(s.name)
 	if err != nil || version == selected.Version {
 		return o, err
 	}
-	disk, err := u.readDraft(selected.Name)
-	o.Disk = &diskVersion{disk, string(diff.Diff("on disk", []byte(disk.Text), "in this page", []byte(selected.Text)))}
+	disk, err := u.readDraft(s.name, s.secrets)
+	mine := u.placeholders.hide(s.text, s.secrets)
+	o.Disk = &diskVersion{disk, string(diff.Diff("on disk", []byte(disk.Text), "in this page", []byte(mine)))}
 	return o, err
 }
 
@@ -93,15 +100,17 @@ func (s *source) find(selected selection) *yamltree.Node {
 
 // outline reads the tree and not the suite, so that a mistake elsewhere does not empty the form.
 func (s *source) outline(document *yamltree.Node) outlinedSuite {
-	root := jsonvalue.Object(document.Value())
-	o := outlinedSuite{Profiles: keysOf(document.Get("profiles")), Users: keysOf(document.Get("users")), Variables: keysOf(document.Get("vars")), Tests: []outlinedTest{}}
+	o := outlinedSuite{
+		Profiles: keysOf(document.Get("profiles")), Users: keysOf(document.Get("users")),
+		Variables: keysOf(document.Get("vars")), Tests: []outlinedTest{},
+	}
 	for _, name := range o.Profiles {
 		o.Users = append(o.Users, keysOf(document.Get("profiles").Get(name).Get("users"))...)
 	}
 	slices.Sort(o.Users)
 	o.Users = slices.Compact(o.Users)
-	for _, step := range jsonvalue.Array(root, "setup") {
-		o.Variables = append(o.Variables, jsonvalue.Keys(jsonvalue.Object(step, "capture"))...)
+	for _, step := range decode.OneOrMore(document.Get("setup")) {
+		o.Variables = append(o.Variables, keysOf(step.Get("capture"))...)
 	}
 	for _, test := range yamlwriter.Tests(document) {
 		entry := outlinedTest{Layer: all.Default.Key, FirstLine: int(test.Pos.Line), LastLine: yamlwriter.LastLine(test)}
@@ -126,30 +135,4 @@ func keysOf(n *yamltree.Node) []string {
 		}
 	}
 	return keys
-}
-
-type editRequest struct {
-	selection
-	Value map[string]any `json:"value"`
-}
-
-// edit returns a draft in which the selected test has the form's value.
-func (u *UI) edit(_ context.Context, request editRequest) (draft, error) {
-	s, err := u.load(request.draft, false)
-	if err != nil {
-		return draft{}, err
-	}
-	value, err := u.restoreTest(request.Value, s.secrets)
-	if err != nil {
-		return draft{}, err
-	}
-	// A new test may come from a call, into which a real password was typed.
-	if request.Test < 0 && value["arguments"] != nil {
-		value["arguments"] = u.referToSecrets(value["arguments"])
-	}
-	text, err := yamlwriter.SetTest(s.text, request.Suite, request.Test, value)
-	if err != nil {
-		return draft{}, errors.New(s.secrets.Mask(err.Error()))
-	}
-	return draft{request.Name, u.placeholders.hide(text, u.withText(s, text, false).secrets), request.Version}, nil
 }
