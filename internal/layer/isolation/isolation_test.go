@@ -58,35 +58,38 @@ func TestEachFaultIsFoundAndItsStepsReproduceIt(t *testing.T) {
 	type want struct{ rule, says, reproduced string }
 	const refusal, assertion = "result.error", "assert"
 	suitetest.Parallel(t, map[string]want{
-		"get":                  {"leak", "The user bob got the owner's secret-<<uuid>> from the tool get_note", refusal},
-		"get structured":       {"leak", "in response.structuredContent.text", refusal},
-		"search":               {"leak", "search_notes", assertion},
-		"search words":         {"leak", "search_notes", assertion},
-		"search highlight":     {"leak", "search_notes", assertion},
-		"search upper":         {"leak", "search_notes", assertion},
-		"search percent":       {"leak", "search_notes", assertion},
-		"search preview":       {"leak", "a part of it", assertion},
-		"search base64":        {"leak", "as base64", assertion},
-		"get hex":              {"leak", "as hex", refusal},
-		"list":                 {"leak", "list_notes", assertion},
-		"tenant":               {"leak", "tenant: north", assertion},
-		"scope":                {"leak", "scope: all", assertion},
-		"page more-tools":      {"leak", "pageToken", assertion},
-		"org more-tools":       {"leak", "org_id: north", assertion},
-		"pair more-tools":      {"leak", "space: north", refusal},
-		"error":                {"leak", "you may not read", assertion},
-		"error-data":           {"leak", "in error.data", assertion},
-		"resource":             {"leak", "the resource notes://export", assertion},
-		"template":             {"leak", "the resource template notes://note/{id}", refusal},
-		"prompt":               {"leak", "the prompt summary", refusal},
-		"completion":           {"leak", "the completions of summary", assertion},
-		"update":               {"write", "bob removed or replaced the owner's data with the tool update_note", refusal},
-		"close":                {"write", "status has closed in place of open", refusal},
-		"org-write more-tools": {"write", "org_id: north", assertion},
-		"close prose":          {"write", "has closed in place of open", refusal},
-		"close volatile":       {"write", "status has closed in place of open", refusal},
-		"close late-check":     {"write", "answered with an error all the same", assertion},
-		"delete":               {"write", "no longer shows the owner secret-<<uuid>>", refusal},
+		"get":                   {"leak", "The user bob got the owner's secret-<<uuid>> from the tool get_note", refusal},
+		"get structured":        {"leak", "in response.structuredContent.text", refusal},
+		"search":                {"leak", "search_notes", assertion},
+		"search words":          {"leak", "search_notes", assertion},
+		"search highlight":      {"leak", "search_notes", assertion},
+		"search upper":          {"leak", "search_notes", assertion},
+		"search percent":        {"leak", "search_notes", assertion},
+		"search preview":        {"leak", "a part of it", assertion},
+		"search base64":         {"leak", "as base64", assertion},
+		"search ids":            {"leak", "the reply has its id, 9,", assertion},
+		"search ids structured": {"leak", "found the owner's record", assertion},
+		"search ids prose":      {"leak", "found the owner's record", assertion},
+		"get hex":               {"leak", "as hex", refusal},
+		"list":                  {"leak", "list_notes", assertion},
+		"tenant":                {"leak", "tenant: north", assertion},
+		"scope":                 {"leak", "scope: all", assertion},
+		"page more-tools":       {"leak", "pageToken", assertion},
+		"org more-tools":        {"leak", "org_id: north", assertion},
+		"pair more-tools":       {"leak", "space: north", refusal},
+		"error":                 {"leak", "you may not read", assertion},
+		"error-data":            {"leak", "in error.data", assertion},
+		"resource":              {"leak", "the resource notes://export", assertion},
+		"template":              {"leak", "the resource template notes://note/{id}", refusal},
+		"prompt":                {"leak", "the prompt summary", refusal},
+		"completion":            {"leak", "the completions of summary", assertion},
+		"update":                {"write", "bob removed or replaced the owner's data with the tool update_note", refusal},
+		"close":                 {"write", "status has closed in place of open", refusal},
+		"org-write more-tools":  {"write", "org_id: north", assertion},
+		"close prose":           {"write", "has closed in place of open", refusal},
+		"close volatile":        {"write", "status has closed in place of open", refusal},
+		"close late-check":      {"write", "answered with an error all the same", assertion},
+		"delete":                {"write", "no longer shows the owner secret-<<uuid>>", refusal},
 	}, func(t *testing.T, w want) {
 		t.Helper()
 		traits := strings.ReplaceAll(t.Name()[strings.Index(t.Name(), "/")+1:], "_", " ")
@@ -112,7 +115,7 @@ func TestEachFaultIsFoundAndItsStepsReproduceIt(t *testing.T) {
 func TestSoundServersPass(t *testing.T) {
 	t.Parallel()
 	cases := map[string]string{}
-	for _, traits := range []string{"plain", "echo", "echo highlight words", "volatile", "prose", "structured", "open", "says-unauthorized", "unmarked", "more-tools"} {
+	for _, traits := range []string{"plain", "echo", "echo highlight words", "volatile", "prose", "structured", "open", "says-unauthorized", "unmarked", "more-tools", "ids", "ids echo", "ids featured"} {
 		cases[traits] = traits
 	}
 	suitetest.Parallel(t, cases, func(t *testing.T, traits string) {
@@ -126,6 +129,17 @@ func TestSoundServersPass(t *testing.T) {
 			l.Expect(constant, "passed")
 		}
 	})
+}
+
+func TestSearchThatGivesOnlyIDs(t *testing.T) {
+	t.Parallel()
+	l, _ := newLab(t, "search ids")
+	l.Expect(strings.ReplaceAll(users+plant+readsOnly, "secret-<<uuid>>", "secret Merger42"), failed("leak"))
+
+	// The other user has the same word in a record of their own.
+	l, n := newLab(t, "ids")
+	n.all[0].Text = "secret Merger"
+	l.Expect(strings.ReplaceAll(users+plant+readsOnly, "secret-<<uuid>>", "secret Merger42"), "passed")
 }
 
 func TestEveryRevisionAndTransport(t *testing.T) {

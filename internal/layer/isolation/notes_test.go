@@ -262,6 +262,19 @@ func (n *notes) search(user string) handler {
 			}
 		}
 		result := map[string]any{"found": found}
+		if n.has("ids") {
+			ids, lines := []int{}, "Matches:"
+			for _, x := range found {
+				ids, lines = append(ids, x.ID), lines+fmt.Sprintf("\n#%d untitled", x.ID)
+			}
+			if n.has("prose") {
+				return lines, nil
+			}
+			if n.has("featured") {
+				ids = append(ids, 9)
+			}
+			result = map[string]any{"found": ids}
+		}
 		if n.has("echo") {
 			result["summary"] = fmt.Sprintf("secret %q, or **%s**", query, strings.ToLower(query))
 			result["recent"] = strings.Join(n.searches[user], ",")

@@ -43,15 +43,22 @@ func (x *test) other(name string) *otherUser {
 // repeatReads has each other user make the owner's requests. Those that hold a
 // private value go last, since any later reply may echo it.
 func (x *test) repeatReads(ctx context.Context) {
+	var searches []answered
 	for _, holdsPrivate := range []bool{false, true} {
 		for _, q := range x.reads {
 			if x.hasPrivate(q.sent()) != holdsPrivate {
 				continue
 			}
 			for _, o := range x.others {
-				x.attempt(ctx, o, q)
+				r := x.attempt(ctx, o, q)
+				if r != nil && x.isSearch(q) {
+					searches = append(searches, answered{o, q, r})
+				}
 			}
 		}
+	}
+	for _, search := range searches {
+		x.checkSearch(ctx, search)
 	}
 }
 

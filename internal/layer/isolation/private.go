@@ -25,6 +25,8 @@ const (
 type privateValue struct {
 	source *template.Template
 	text   string
+	// another is the text that another attempt would have had, or empty if that is not known.
+	another string
 	// isGenerated means that it is new in each attempt, as <<uuid>> is.
 	isGenerated bool
 	// parts are sent to the server's searches. Together they are never the whole value.
@@ -54,7 +56,7 @@ func countAlphanumeric(text string) int {
 // newPrivate takes the value, and the one that another attempt would have had,
 // which is empty if that is not known.
 func newPrivate(source *template.Template, text, another string) *privateValue {
-	p := &privateValue{source: source, text: text, isGenerated: text != another, parts: partsOf(text), needles: []string{fold(text)}}
+	p := &privateValue{source: source, text: text, another: another, isGenerated: text != another, parts: partsOf(text), needles: []string{fold(text)}}
 	if another != "" {
 		p.needles = append(p.needles, fragments(fold(text), fold(another), p.parts)...)
 	}
@@ -110,6 +112,18 @@ func fragments(value, another string, parts []string) []string {
 		}
 	}
 	return list
+}
+
+// isRandom reports whether a part varies too much between attempts to be in anyone's data by chance.
+func (p *privateValue) isRandom(part string) bool {
+	const minDifferent = 4
+	different, start := 0, strings.Index(p.text, part)
+	for at := start; at < min(start+len(part), len(p.another)); at++ {
+		if p.text[at] != p.another[at] {
+			different++
+		}
+	}
+	return different >= minDifferent && !strings.Contains(p.another, part)
 }
 
 // isIn reports whether a JSON value holds the whole private value.
