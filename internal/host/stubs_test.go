@@ -126,3 +126,11 @@ tests:
   - {name: fuzz, fuzz: {runs: 2, seed: 1, only: list}, stubs: {api: [{}]}}
 `, "passed", "failed stub.unmatched", "passed")
 }
+
+func TestStubsSeeTheHostHeader(t *testing.T) {
+	wrapper(t).Expect(`
+stubs: {api: [{request: {headers: {Host: <<any>>}}, response: {text: ok}}]}
+tests:
+  - {name: t, tool: fetch, arguments: {url: <<stubs.api.url>>/a}, assert: '"http://" + stubs.api.requests[0].headers.host == stubs.api.url'}
+`, "passed")
+}

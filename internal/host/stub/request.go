@@ -34,7 +34,13 @@ func readRequest(stub string, r *http.Request) (*request, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &request{stub: stub, method: r.Method, path: r.URL.Path, escapedPath: r.URL.EscapedPath(), header: r.Header, tooLarge: len(body) > maxBody}
+	q := &request{stub: stub, method: r.Method, path: r.URL.Path, escapedPath: r.URL.EscapedPath(), tooLarge: len(body) > maxBody}
+	// net/http keeps these two apart from the other headers.
+	q.header = r.Header.Clone()
+	q.header.Set("Host", r.Host)
+	for _, coding := range r.TransferEncoding {
+		q.header.Add("Transfer-Encoding", coding)
+	}
 	// net/url drops a parameter that holds a semicolon, and one with a bad escape.
 	q.query, _ = url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
 	if !q.tooLarge {
