@@ -17,6 +17,12 @@ import (
 	"github.com/mcpspec/mcpspec/internal/text/shellwords"
 )
 
+// The exit codes with which shells, env and npx say that they could not run a program.
+const (
+	cannotExecute = 126
+	notFound      = 127
+)
+
 // An exit is how the command of an exec step ended.
 type exit struct {
 	code   int
@@ -109,6 +115,9 @@ func (o *outcome) checkExit() ([]finding.Finding, error) {
 		return []finding.Finding{exitRule.Newf("%s exited with status %d", o.subject(), o.exit.code).With(o.exit.details...)}, nil
 	case !o.isError:
 		f = expectedErrorRule.Newf("%s succeeded, but the step expects an error", o.subject())
+	case (o.exit.code == cannotExecute || o.exit.code == notFound) && want.Code == nil && want.Contains == nil && want.Matches == nil:
+		f = expectedErrorRule.Newf("%s exited with status %d, by which a shell says that it could not run a program", o.subject(), o.exit.code).
+			With("if that is meant, name it under error.code")
 	default:
 		c := errorComparison{outcome: o, want: want}
 		if want.Code != nil && *want.Code != o.exit.code {

@@ -46,7 +46,10 @@ tests:
   - {name: endless, exec: "yes", error: true}
   - {name: child, exec: [sh, -c, "sleep 600 & echo $! > child"]}
   - {name: slow, timeout: 50ms, exec: sleep 600, error: true}
-`, "passed", "passed", "passed", "failed exec.exit", "failed result.error", "failed result.error", "failed exec", "failed exec", "passed", "failed exec")
+  - {name: missing in a shell, exec: [sh, -c, ./absent], error: true}
+  - {name: meant to be missing, exec: [sh, -c, ./absent], error: {code: 127}}
+`, "passed", "passed", "passed", "failed exec.exit", "failed result.error", "failed result.error", "failed exec", "failed exec", "passed", "failed exec",
+		"failed result.error", "passed")
 	l.Says(results[3], "exited with status 3", "stderr: locked")
 	l.Says(results[7], "over the limit")
 	l.Says(results[9], "did not finish")

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,7 +63,15 @@ func (d *Decoder) exec(step *yamltree.Node, s *suite.Step, n *yamltree.Node) {
 var (
 	posixShells = []string{"sh", "bash", "zsh", "dash", "ash", "ksh", "fish"}
 	commandFlag = lazy.Regexp(`^-[a-zA-Z]*c[a-zA-Z]*$`)
+	// namesShell matches a variable's value, and expressions such as env.SHELL and which("bash").
+	namesShell = lazy.Regexp(`(?i)(^|[/\\"' |])(` + strings.Join(posixShells, "|") + `)(\.exe)?($|["' |])|\benv\.SHELL\b`)
 )
+
+// mayGive reports whether a word is filled in, and it or the value of one of its variables matches a pattern.
+func (v View) mayGive(word *template.Template, pattern *regexp.Regexp) bool {
+	_, isConstant := word.Constant()
+	return !isConstant && slices.ContainsFunc(v.sources(word), func(t *template.Template) bool { return pattern.MatchString(t.Node.Text) })
+}
 
 // refuseCapturedCode keeps a server's text from choosing the program, or being run by a shell.
 func (d *Decoder) refuseCapturedCode(v View, command []*template.Template) {
@@ -73,8 +82,10 @@ func (d *Decoder) refuseCapturedCode(v View, command []*template.Template) {
 		var script []*template.Template
 		rest := command[i+1:]
 		switch name := strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(word.Node.Text, `\`, "/"))), ".exe"); {
-		case slices.Contains(posixShells, name):
-			if flag := slices.IndexFunc(rest, func(t *template.Template) bool { return commandFlag().MatchString(t.Node.Text) }); flag >= 0 {
+		case slices.Contains(posixShells, name) || v.mayGive(word, namesShell()):
+			if flag := slices.IndexFunc(rest, func(t *template.Template) bool {
+				return commandFlag().MatchString(t.Node.Text) || v.mayGive(t, commandFlag())
+			}); flag >= 0 {
 				rest = rest[flag+1:]
 				script = rest[:slices.IndexFunc(rest, func(t *template.Template) bool { return !strings.HasPrefix(t.Node.Text, "-") })+1]
 			}

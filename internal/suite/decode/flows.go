@@ -257,5 +257,29 @@ func (v View) withFlow(e enteredFlow) View {
 }
 
 func (v View) readsCapture(t *template.Template) bool {
-	return slices.ContainsFunc(t.Uses(), func(use template.Use) bool { return !use.Braces && slices.Contains(v.captured, use.Name) })
+	return slices.ContainsFunc(v.sources(t), func(source *template.Template) bool {
+		return slices.ContainsFunc(source.Uses(), func(use template.Use) bool { return !use.Braces && slices.Contains(v.captured, use.Name) })
+	})
+}
+
+// sources lists a template and those of the variables and rows that it is built from, at any depth.
+func (v View) sources(t *template.Template) []*template.Template {
+	list, seen := []*template.Template{t}, map[string]bool{}
+	for i := 0; i < len(list); i++ {
+		for _, use := range list[i].Uses() {
+			if use.Braces || seen[use.Name] {
+				continue
+			}
+			seen[use.Name] = true
+			if value := v.vars[use.Name]; value != nil {
+				list = append(list, value)
+			}
+			for _, row := range v.rows {
+				if value := row.Vars[use.Name]; value != nil {
+					list = append(list, value)
+				}
+			}
+		}
+	}
+	return list
 }
