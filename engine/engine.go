@@ -265,11 +265,16 @@ func (r *run) start(ctx context.Context, files [][]*suitePlan) {
 // reveal that something which an earlier one saw is a secret.
 func (r *run) publish(plan *suitePlan, report *Report) error {
 	secrets := r.secrets
+	if len(plan.trace) > 0 || slices.ContainsFunc(plan.results, quotesTraffic) {
+		secrets = secrets.WithSent()
+	}
 	result := &SuiteResult{Name: secrets.Mask(plan.suite.Name), File: plan.suite.File, Tests: plan.results, Coverage: plan.coverage}
 	for i := range result.Coverage {
 		result.Coverage[i].mask(secrets.Mask)
 	}
 	for _, test := range result.Tests {
+		// A name must stay the same whether the test passes or fails, to be rerun and tracked.
+		test.Name = r.secrets.Mask(test.Name)
 		mask(test, secrets)
 		report.Summary.Add(test.Status)
 	}

@@ -5,10 +5,15 @@ import (
 	"github.com/mcpspec/mcpspec/internal/suite"
 )
 
-// mask takes every secret out of a result. Each field that can hold text of a
-// server or a spec must be named here.
+// quotesTraffic reports whether a result may hold text of a request or a reply.
+func quotesTraffic(t *TestResult) bool {
+	return t.Status != Passed || len(t.Findings)+len(t.Ignored)+len(t.Checks)+len(t.Remarks)+len(t.Tables)+len(t.Wire) > 0
+}
+
+// mask takes every secret out of a result but for its name. Each field that can hold
+// text of a server or a spec must be named here.
 func mask(t *TestResult, secrets *secret.Masker) {
-	for _, text := range []*string{&t.Name, &t.Variant, &t.Profile, &t.SkipReason} {
+	for _, text := range []*string{&t.Variant, &t.Profile, &t.SkipReason} {
 		*text = secrets.Mask(*text)
 	}
 	for i := range t.Findings {

@@ -98,3 +98,59 @@ server: {url: '`+address+`', headers: {Cookie: id=<<env.A>>}, auth: {headers: {X
 tests: [{name: a, tool: count}, {name: b, tool: fail}]`, "failed mcp.rejected", "failed mcp.tool.isError")
 	})
 }
+
+// signInLab has a tool that takes credentials and repeats its text.
+func signInLab(t *testing.T) *suitetest.Lab {
+	t.Helper()
+	return suitetest.New(t, suitetest.JSON, suitetest.Script(t, suitetest.Tool{
+		Name: "sign_in", Input: suitetest.TakingText("text", "password", "token"), Optional: []string{"password", "token"},
+		Run: func(c suitetest.Call) { c.Say(c.Text("text")) },
+	}))
+}
+
+func TestCredentialsInArgumentsAreMasked(t *testing.T) {
+	t.Parallel()
+	l := signInLab(t)
+	runForSecrets(l, `
+setup: [{tool: sign_in, arguments: {text: a, password: zq7zq7-setup-1}}]
+tests:
+  - {name: literal, tool: sign_in, arguments: {text: a, password: zq7zq7-xyz-991}, error: true}
+  - {name: built, tool: sign_in, arguments: {text: a, token: "<<'zq7' + 'zq7'>>-<<uuid>>"}}
+  - {name: within, tool: sign_in, arguments: {text: "postgres://app:zq7zq7-db-2@db/shop"}, result: {equals: other}}
+  - {name: params, request: {method: tools/call, params: {name: sign_in, arguments: {text: a, token: zq7zq7-3}}}}
+  - {name: later, tool: sign_in, arguments: {text: "<<'zq7' + 'zq7'>>-setup-1"}, error: true}
+`, "failed result.error", "passed", "failed result.equals", "passed", "failed result.error")
+}
+
+func TestPlainWordsInArgumentsAreMaskedOnlyInPlace(t *testing.T) {
+	t.Parallel()
+	l := signInLab(t)
+	result := l.Expect(`
+tests:
+  - name: password=wrong
+    tool: sign_in
+    arguments: {text: wrong or invalid_token, password: wrong, token: invalid_token}
+    result: {equals: other}
+`, "failed result.equals")[0]
+	l.Equal("name", result.Name, "password=wrong")
+	l.Says(result, "wrong or invalid_token")
+	wire := fmt.Sprint(result.Wire)
+	if !strings.Contains(wire, `"password":"***"`) || !strings.Contains(wire, `"token":"***"`) {
+		t.Errorf("the wire has %s", wire)
+	}
+}
+
+func TestSnapshotThatHoldsASentCredentialStillPasses(t *testing.T) {
+	t.Parallel()
+	l := signInLab(t)
+	l.Write("s.json", `{"version": 1, "result": "hunter2-xyz-991"}`)
+	const suite = `
+tests:
+  - {name: fails, tool: sign_in, arguments: {text: a, password: hunter2-xyz-991}, error: true}
+---
+server: {$SERVER}
+tests:
+  - {name: stored, tool: sign_in, arguments: {text: hunter2-xyz-991, password: hunter2-xyz-991}, result: {snapshot: s.json}}
+`
+	l.Expect("server: {$SERVER}"+suite, "failed result.error", "passed")
+}

@@ -122,6 +122,7 @@ func FillClient(c *suite.Client, vars *scope.Scope) (client session.Client, err 
 	}
 	for _, t := range c.Elicitation {
 		answer, failure := t.Eval(vars)
+		vars.Secrets().NoteSent(jsonvalue.Object(answer))
 		client.Elicitation, err = append(client.Elicitation, jsonvalue.Object(answer)), cmp.Or(err, failure)
 	}
 	for _, t := range c.Sampling {

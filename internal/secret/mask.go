@@ -29,6 +29,9 @@ type Masker struct {
 	names, values map[string]string
 	// shown and stored are built on first use.
 	shown, stored *replacer
+	// sent has what NoteSent was given, until WithSent puts the credentials in it into inSent.
+	sent   []map[string]any
+	inSent *Masker
 }
 
 // An entry is never changed, so maskers can share it.
@@ -103,9 +106,11 @@ func (m *Masker) putName(name, value string) {
 func (m *Masker) Merge(other *Masker) {
 	other.mu.RLock()
 	secrets, names, values := maps.Clone(other.secrets), maps.Clone(other.names), maps.Clone(other.values)
+	sent := slices.Clone(other.sent)
 	other.mu.RUnlock()
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.sent = append(m.sent, sent...)
 	for value, added := range secrets {
 		m.put(value, added)
 	}

@@ -35,6 +35,7 @@ func (r *Runner) fill(s *suite.Step) (request, error) {
 	if q.arguments == nil && s.Arguments != nil {
 		return q, &template.Error{Pos: s.Arguments.Pos(), Err: fmt.Errorf("%s: want a map, got %s", s.Arguments.Node.Text, jsonvalue.Show(arguments))}
 	}
+	r.vars.Secrets().NoteSent(q.arguments)
 	if s.Action == suite.CallTool && q.arguments == nil {
 		q.arguments = map[string]any{}
 	}

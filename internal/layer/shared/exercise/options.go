@@ -63,6 +63,7 @@ func (f *Finder) evalGiven(list []Given) error {
 		if value != nil && jsonvalue.Object(value) == nil {
 			return &template.Error{Pos: entry.Values.Pos(), Err: fmt.Errorf("the arguments of %s: want a map, got %s", entry.Tool.Text, jsonvalue.Show(value))}
 		}
+		f.Attempt.Lease.Scope().Secrets().NoteSent(jsonvalue.Object(value))
 		f.givenByName[entry.Tool.Text] = jsonvalue.Object(value)
 	}
 	return nil
