@@ -71,7 +71,8 @@ func (u user) sees(texts ...string) {
 // control is an expression for the last control whose name starts with the given words.
 func control(name string) string {
 	return fmt.Sprintf(`[...document.querySelectorAll("button, a, input, select, textarea, summary, [role=option]")].findLast(e =>
-		!e.closest("[inert], [hidden], [readonly]") && ((e.ariaLabel ?? e.labels?.[0]?.innerText ?? e.innerText).trim() + " ").replace(/\s+/g, " ").startsWith(%q))`, name+" ")
+		!e.closest("[inert], [hidden], [readonly]") &&
+		((e.ariaLabel ?? e.labels?.[0]?.innerText ?? e.innerText).trim() + " ").replace(/\s+/g, " ").startsWith(%q))`, name+" ")
 }
 
 func (u user) click(names ...string) {
@@ -84,7 +85,8 @@ func (u user) click(names ...string) {
 // set puts a value in a text box, or chooses it in a menu.
 func (u user) set(name, value string) {
 	u.Helper()
-	u.await(fmt.Sprintf(`(e => e && (e.focus(), e.value = %q, e.value === %[1]q) && e.dispatchEvent(new Event(e.options ? "change" : "input")))(%s)`, value, control(name)))
+	u.await(fmt.Sprintf(`(e => e && (e.focus(), e.value = %q, e.value === %[1]q) &&
+		e.dispatchEvent(new Event(e.options ? "change" : "input")))(%s)`, value, control(name)))
 }
 
 const yamlBox = "The suite's YAML"
@@ -120,7 +122,7 @@ func TestBrowserBuildsATestOnTheDemoServer(t *testing.T) {
 	u.click("Run all")
 	u.sees("orders.json is missing", `"name": "create_order"`)
 	u.click("Accept orders.json")
-	u.sees("Run its test again")
+	f.waitUntil(func() bool { return f.read("orders.json") != "" })
 
 	u.click("Editor", "New test")
 	u.sees("stdio", "2026-07-28", "Try the step")
@@ -230,7 +232,7 @@ func TestBrowserLosesNothing(t *testing.T) {
 
 func TestBrowserKeepsChangesThatAreUnderWay(t *testing.T) {
 	tree := faulty.Tool("tree")
-	tree["inputSchema"] = faulty.Object{"type": "object", "properties": faulty.Object{"leaf": faulty.Object{"type": "string"}, "left": faulty.Object{"$ref": "#"}}}
+	tree["inputSchema"] = faulty.Object{"type": "object", "properties": object(`{"leaf": {"type": "string"}, "left": {"$ref": "#"}}`)}
 	f := newFixture(t, faulty.Script{Tools: []faulty.Object{tree}})
 	f.suite("tests:\n  - name: first\n  - name: second\n    tool: tree\n  - name: third\n")
 	u := newUser(t, f)
@@ -263,7 +265,8 @@ func TestBrowserKeepsChangesThatAreUnderWay(t *testing.T) {
 	u.await(control("Name") + `?.value === "second"`)
 	u.click("Run and save")
 	u.sees("Saved " + file)
-	if got := f.read(file); got != f.server+"tests:\n  - name: before a switch\n  - name: second\n    tool: tree\n    arguments: {left: {leaf: x}}\n" {
+	const want = "tests:\n  - name: before a switch\n  - name: second\n    tool: tree\n    arguments: {left: {leaf: x}}\n"
+	if got := f.read(file); got != f.server+want {
 		t.Errorf("saved:\n%s", got)
 	}
 	u.set("Name", "later")
@@ -288,6 +291,7 @@ func TestBrowserGoesOnWithAHostileServer(t *testing.T) {
 	f.waitUntil(func() bool { return len(f.received().Tools()) == 2 })
 	u.click("Stop")
 	u.sees("server.crash", markup, "the run was interrupted")
+	u.await(`document.querySelector(".runbar").hidden`)
 
 	u.click("Explore "+file, "Connect", "hang", "Call", "Call anyway")
 	f.waitUntil(func() bool { return len(f.received().Tools()) == 3 })

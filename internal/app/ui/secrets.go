@@ -15,14 +15,19 @@ import (
 // maxBadLines is how many lines of a file parseAround leaves out.
 const maxBadLines = 8
 
-// reference matches what stands under the name of a credential and only says where to find it.
-var reference = lazy.Regexp(`^(env|result|response|content|text)\b|<<`)
+var (
+	// reference matches what stands under the name of a credential and only says where to find it.
+	reference = lazy.Regexp(`^(env|result|response|content|text)\b|<<`)
+	// sentence matches the start of prose, as in a comment that reads "TOKEN: comes from CI".
+	sentence = lazy.Regexp(`^: [A-Za-z][a-z]* [A-Za-z]`)
+)
 
 // addWrittenSecrets adds the credentials that stand in a suite's text, which may be no valid suite.
 func addWrittenSecrets(secrets *secret.Masker, text string, documents []*yamltree.Node) {
 	for line := range strings.Lines(text) {
 		for _, span := range secret.Find(line) {
-			if value := line[span.Start:span.End]; !reference().MatchString(value) {
+			value := line[span.Start:span.End]
+			if !reference().MatchString(value) && !sentence().MatchString(line[max(span.Start-len(": "), 0):]) {
 				secrets.Add(value)
 			}
 		}

@@ -31,8 +31,8 @@ func TestAUsedFileIsCheckedAndRunByItsSuite(t *testing.T) {
 }
 
 func TestAHalfTypedFileCanBeOutlined(t *testing.T) {
-	const text = "server: {url: 'http://127.0.0.1:1'}\nx-a: &a {name: é}\nprofiles:\n  p:\nsetup:\n  - tool: a\ntests:\n  - *a\n  -\n    name: b\n" +
-		"  - name: c\n    steps:\n    - {tool: a}\n    -\n---\n- a\n---\ntests: [{name: d}, ]\n"
+	const text = "server: {url: 'http://127.0.0.1:1'}\nx-a: &a {name: é}\nprofiles:\n  p:\nsetup:\n  - tool: a\n" +
+		"tests:\n  - *a\n  -\n    name: b\n  - name: c\n    steps:\n    - {tool: a}\n    -\n---\n- a\n---\ntests: [{name: d}, ]\n"
 	f := newFixture(t, faulty.Script{})
 	for end := range text {
 		selected := selection{draft: draft{Name: file, Text: text[:end]}}
@@ -52,6 +52,8 @@ func TestABrokenFileShowsNoSecret(t *testing.T) {
 	const written = `secrets: [licence]
 vars:
   licence: hidden-by-name
+  password: words hidden-in a phrase
+  # api_key: hidden-in-a-comment is old
   private_key: |
     hidden-in-a-block
 profiles:
@@ -113,7 +115,8 @@ func TestOnlyTypedSecretsBecomeVariablesOfTheirFile(t *testing.T) {
 	f.contains(d.Text, "[x, <<port>>]", "LEVEL: debug", "SHOP_TOKEN: <<env.SHOP_TOKEN>>")
 	post[saveReply](f, "save", saveRequest{d, true})
 	remote := createRequest{Name: "far", URL: "http://me:hidden-url@127.0.0.1:1", Pairs: "X-Tenant: north\nAuthorization: Bearer hidden-token"}
-	f.contains(post[draft](f, "create", remote).Text, "X-Tenant: north", "Bearer <<env.FAR_TOKEN>>")
+	far := post[draft](f, "edit", editRequest{selection{draft: post[draft](f, "create", remote)}, object(`{"name": "a"}`)})
+	f.contains(far.Text, "X-Tenant: north", "Bearer <<env.FAR_TOKEN>>", "FAR_TOKEN: what follows")
 
 	f.suite("tests: [{name: a, tool: process, arguments: {env: <<env.SHOP_TOKEN>>}}]\n")
 	files := post[listing](f, "list", nothing{}).Files

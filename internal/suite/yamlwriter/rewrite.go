@@ -140,11 +140,12 @@ func withComments(old, lines []string) []string {
 // itemLines makes a list item of lines at indent 0. Comments that lead them go above its dash.
 func itemLines(lines []string, dash string) []string {
 	item, prefix := make([]string, len(lines)), dash
+	indent, _, _ := strings.Cut(dash, "-")
 	for i, line := range lines {
 		switch {
 		case line == "":
 		case prefix == dash && isGap(line):
-			item[i] = dash[:strings.Index(dash, "-")] + line
+			item[i] = indent + line
 		default:
 			item[i], prefix = prefix+line, strings.Repeat(" ", len(dash))
 		}

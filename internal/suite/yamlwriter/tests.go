@@ -11,7 +11,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
 )
 
-var errLayout = errors.New("this test cannot be changed without changing other text, as it has an anchor, an alias or shares its lines; edit its YAML")
+var errLayout = errors.New("this test shares its lines, or text through an anchor, with another; edit its YAML")
 
 // SetTest returns a file's text, which has LF line ends, with one test of one
 // document set to a JSON value whose strings are templates. A negative index adds

@@ -95,9 +95,15 @@ document.body.append(alerts);
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @param {unknown} error One that says a request was given up is not shown. */
+/**
+ * Reports whether a request was given up, or got no reply.
+ * @param {unknown} error
+ */
+export const isAborted = (error) => error instanceof DOMException && error.name === "AbortError";
+
+/** @param {unknown} error */
 export function showError(error) {
-  if (error instanceof DOMException && error.name === "AbortError") return;
+  if (isAborted(error)) return;
   fill(
     alerts,
     h(

@@ -37,6 +37,7 @@ class Editor {
   #discardButton = button("Discard", () => this.#discard());
   #mistakes = h("div", "stacked tight");
   #outcome = h("div", { className: "stacked", ariaLive: "polite" });
+  #changes = h("div", "stacked");
   /** The text that was last run. */
   #outcomeText = "";
   #staleHint = h("p", "hint", "These results are from before your last change.");
@@ -73,7 +74,7 @@ class Editor {
     const save = button("Run and save", () => this.#save(false), { className: "primary", title: "Ctrl+S" });
     const actions = h("div", "toolbar", this.#state, this.#discardButton, run, save);
     const test = h("section", { className: "card stacked", ariaLabel: "The test" }, this.#picker, this.#formPlace);
-    const below = h("div", "stacked below", this.#notices, this.#mistakes, this.#outcome, changeList(signal));
+    const below = h("div", "stacked below", this.#notices, this.#mistakes, this.#outcome, this.#changes);
     const left = h("div", "stacked", this.#connection.element, test);
     const right = h("div", "stacked yaml", actions, this.#code.element, below);
     this.element = h("main", "", h("div", "workbench", left, right));
@@ -89,7 +90,7 @@ class Editor {
     window.addEventListener("focus", () => sync.refresh(), { signal });
     runs.addEventListener("end", () => sync.refresh(), { signal });
     signal.addEventListener("abort", () => {
-      if (work.pending) leaving = sync.refresh();
+      if (sync.isTextStale) leaving = sync.refresh();
     });
   }
 
@@ -171,10 +172,8 @@ class Editor {
     const work = this.#work;
     const { name, text } = work.draft;
     const isEdited = this.#code.setText(text);
-    this.#code.mark(
-      mistakes.filter((mistake) => mistake.file === name),
-      this.#selected,
-    );
+    const own = mistakes.filter((mistake) => mistake.file === name);
+    this.#code.mark(own, this.#selected);
     if (isEdited) this.#reveal();
     this.#lock();
     const state = isUnsaved(work) ? badge("warning", "unsaved") : badge("skipped", "saved");
@@ -259,6 +258,7 @@ class Editor {
     const isStale = this.#outcomeText !== this.#work.draft.text;
     await this.#sync.refresh();
     this.#isRunning = false;
+    if (!this.#changes.hasChildNodes()) fill(this.#changes, changeList(this.#signal));
     fill(this.#outcome, isStale && this.#staleHint, outcome);
     this.#outcome.scrollIntoView({ block: "nearest" });
   }

@@ -64,7 +64,8 @@ function mediaView(mimeType, encoded) {
 
 /** @param {JsonObject} notification */
 function notificationLine({ method, params }) {
-  const { progress, total, message, level, data } = objectOf(params);
+  const { progress, total, message, level, data, status, statusMessage } = objectOf(params);
+  if (method === "notifications/tasks/status") return `task ${textOf(status)} ${textOf(statusMessage)}`;
   if (method === "notifications/message") return `log ${textOf(level)}: ${textOf(data)}`;
   if (method !== "notifications/progress") return `${textOf(method)} ${textOf(params)}`;
   const done = total === undefined ? textOf(progress) : `${textOf(progress)} of ${textOf(total)}`;

@@ -2,7 +2,7 @@
 // mcpspec one at a time, as each builds on the text of the last.
 
 import { api } from "./api.js";
-import { showError } from "./dom.js";
+import { isAborted, showError } from "./dom.js";
 import { isUnsaved, keep } from "./drafts.js";
 
 /** @import { Work } from "./drafts.js" */
@@ -113,9 +113,8 @@ export class Sync {
     this.#selections++;
     this.#onBusy();
     return this.#enqueue(async () => {
-      await this.#applyForm();
+      await this.#applyForm().finally(() => this.#selections--);
       keep(Object.assign(this.#work, { suite, test }));
-      this.#selections--;
       await this.#check();
     });
   }
@@ -144,6 +143,8 @@ export class Sync {
       this.outline = outline;
       this.#outlined = text;
     } catch (error) {
+      // A reload ends the request, and the next page makes it again.
+      if (isAborted(error)) throw error;
       showError(error);
       this.isFormStale = true;
     }
