@@ -109,7 +109,7 @@ func render() string {
 
 Every finding has the id of one of these %d rules. `+"`mcpspec rules ID`"+` explains one.
 The severity is the gravest that the rule reports; a suite changes it with
-`+"[`rules` and `ignore`](format.md)"+`, except where it is fixed.
+`+"[`rules` and `ignore`](format.md#rules-and-ignore)"+`, except where it is fixed.
 `, len(Rules()))
 	section := func(title string, belongs func(finding.Rule) bool) {
 		fmt.Fprintf(&out, "\n## %s\n\n| Rule | Severity | Finds | Why it matters | Fix |\n|---|---|---|---|---|\n", title)
