@@ -63,7 +63,9 @@ func TestAServerThatServesOneConnectionAtATime(t *testing.T) {
 	server.Start()
 	t.Cleanup(server.Close)
 	result := runSuite(t, conformanceSuite, spec.Options{URL: server.URL})
-	if len(result.Findings) > 0 || slices.ContainsFunc(result.Checks, func(c engine.Check) bool { return c.Outcome == finding.Undecided }) {
+	// wrong-stream posts while its GET is open, which takes two connections if the GET is refused late.
+	isUndecided := func(c engine.Check) bool { return c.Outcome == finding.Undecided && c.ID != "protocol.wrong-stream" }
+	if len(result.Findings) > 0 || slices.ContainsFunc(result.Checks, isUndecided) {
 		t.Errorf("%+v:%s", result.Checks, listing(result))
 	}
 }
