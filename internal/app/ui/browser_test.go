@@ -273,6 +273,33 @@ func TestBrowserKeepsChangesThatAreUnderWay(t *testing.T) {
 	u.sees("These results are from before your last change.")
 }
 
+func TestBrowserSendsEmptyValuesAndUnions(t *testing.T) {
+	tool := faulty.Tool("note")
+	tool["inputSchema"] = object(`{"type": "object", "required": ["body", "tags", "unset"], "properties": {
+		"body": {"type": "string"}, "tags": {"type": "array"}, "unset": {"type": "string"},
+		"id": {"anyOf": [{"type": "string"}, {"type": "integer"}]}, "page": {"type": ["string", "integer"]},
+		"words": {"type": "array", "items": {"type": "string"}},
+		"rows": {"type": "array", "items": {"type": "object", "required": ["cells"], "properties": {"cells": {"type": "array"}}}}}}`)
+	f := newFixture(t, faulty.Script{Tools: []faulty.Object{tool}, Lax: []string{"arguments"}})
+	f.suite("tests:\n  - name: first\n")
+	u := newUser(t, f)
+	u.Do(chromedp.EmulateViewport(1360, 400))
+	u.click("Explore "+file, "Connect", "note", "Send body empty", "Send tags empty", "Send unset empty", "Send unset empty")
+	u.click("Add to rows", "Add to words")
+	u.set("id", "A-1")
+	u.set("page", "2")
+	u.click("Call", "Call anyway", "Make it a test")
+	u.yaml("calls note")
+	u.Check(`scrollY === 0`)
+	u.click("JSON")
+	u.await(control("Arguments as JSON"))
+	got := browsertest.Evaluate[string](u.Tab, control("Arguments as JSON")+".value")
+	const want = `{"body": "", "tags": [], "rows": [{"cells": []}], "words": [""], "id": "A-1", "page": 2}`
+	if encode(object(got)) != encode(object(want)) {
+		t.Errorf("the arguments are %s", got)
+	}
+}
+
 func TestBrowserGoesOnWithAHostileServer(t *testing.T) {
 	const markup = `<img src=x onerror="INJECTED=1">`
 	tools := []faulty.Object{faulty.Tool("crash"), faulty.Tool("hang"), faulty.Tool(markup)}

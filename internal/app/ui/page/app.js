@@ -46,6 +46,7 @@ async function show() {
   if (signal.aborted) return;
   place.inert = false;
   fill(place, content);
+  window.scrollTo(0, 0);
   document.title = `${title} · mcpspec`;
   const first = content.querySelector("[autofocus]");
   if (first instanceof HTMLElement) first.focus();

@@ -1,9 +1,9 @@
 // Builds a form from a JSON Schema. Every field also takes a variable such as <<uuid>>.
 
-import { jsonBox, labelled, segments, select, textarea } from "./controls.js";
+import { checkbox, jsonBox, labelled, segments, select, textarea } from "./controls.js";
 import { button, details, fill, focusIn, h } from "./dom.js";
 import { arrayOf, format, get, isObject, listOf, objectOf, parse, textOf, unlessEmpty, withKey } from "./json.js";
-import { flatten, typeOf } from "./schema.js";
+import { emptyOf, flatten, newElement, typeOf } from "./schema.js";
 
 /** Deeper values are written as JSON. */
 const maxDepth = 4;
@@ -51,8 +51,11 @@ function control(form, label, schema, value, set, depth) {
     return listControl(form, label, flatten(schema.items, form.root), arrayOf(value), set, depth + 1);
   }
   const isNumber = type === "number" || type === "integer";
-  if (type !== "string" && !isNumber)
-    return jsonBox(value, set, { ariaLabel: label, placeholder: placeholder || "JSON" });
+  if (type !== "string" && !isNumber) {
+    const takesText = listOf(schema.type).includes("string");
+    const hint = placeholder || (takesText ? "Text or JSON" : "JSON");
+    return jsonBox(value, set, { ariaLabel: label, placeholder: hint }, takesText);
+  }
   return textControl({ label, placeholder, isNumber, variables }, value, set);
 }
 
@@ -99,7 +102,7 @@ function textControl({ label, placeholder, isNumber, variables }, value, set) {
  * @param {number} depth
  */
 function listControl(form, label, schema, value, set, depth) {
-  /** @type {(Json | undefined)[]} One that is empty is not sent. */
+  /** @type {(Json | undefined)[]} A blank number or choice is not sent. */
   const items = [...value];
   const element = h("div", { className: "nested", role: "group", ariaLabel: label });
   const changed = () => set(unlessEmpty(items.filter((item) => item !== undefined)));
@@ -112,7 +115,7 @@ function listControl(form, label, schema, value, set, depth) {
     const name = `${label} ${i + 1}`;
     /** @type {Setter} */
     const setItem = (next) => {
-      items[i] = next;
+      items[i] = next === undefined ? emptyOf(schema) : next;
       changed();
     };
     const remove = () => {
@@ -129,7 +132,8 @@ function listControl(form, label, schema, value, set, depth) {
     );
   }
   const append = () => {
-    items.push(undefined);
+    items.push(newElement(schema, form.root));
+    changed();
     show();
     focusIn(add.previousElementSibling);
   };
@@ -155,16 +159,28 @@ function fields(form, schema, value, set, depth) {
     const setOwn = (next) => {
       value = unlessEmpty(withKey(value, name, next));
       set(value);
+      showEmpty(next);
     };
     const isRequired = required.includes(name);
     const facts = [listOf(own.type).map(textOf).join(" or "), isRequired && "required"].filter(Boolean).join(", ");
     const ownValue = get(value, [name]);
+    // A blank field is left out, so an empty value has to be asked for.
+    const empty = emptyOf(own);
+    const emptyChoice = h("span", "hint");
+    /** @param {Json | undefined} now */
+    const showEmpty = (now) => {
+      const isEmpty = now !== undefined && format(now) === format(empty);
+      const isOffered = isEmpty || (isRequired && now === undefined && empty !== undefined);
+      const toggle = () => setOwn(isEmpty ? undefined : empty);
+      fill(emptyChoice, isOffered && checkbox("Send it empty", isEmpty, toggle, { ariaLabel: `Send ${name} empty` }));
+    };
+    showEmpty(ownValue);
     const ownControl = () => control(form, name, own, ownValue, setOwn, depth);
     const isFolded = !isRequired && ownValue === undefined && typeOf(own) === "object" && own.properties;
     return h(
       "div",
       "field",
-      h("span", "label", h("code", "", name), h("span", "muted", ` ${facts}`)),
+      h("div", "toolbar", h("span", "label grow", h("code", "", name), h("span", "muted", ` ${facts}`)), emptyChoice),
       isFolded ? details(`The fields of ${name}`, ownControl) : ownControl(),
       own.description !== undefined && h("span", "hint", textOf(own.description)),
     );

@@ -104,8 +104,9 @@ export const labelled = (label, control, hint) =>
  * @param {Json | undefined} value
  * @param {(value: Json | undefined) => void} set
  * @param {Properties} properties
+ * @param {boolean} [takesText] Whether plain text is taken as a string.
  */
-export function jsonBox(value, set, properties) {
+export function jsonBox(value, set, properties, takesText) {
   const problem = h("span", "problem");
   /** @param {string} text */
   const read = (text) => {
@@ -115,7 +116,8 @@ export function jsonBox(value, set, properties) {
       const isVariable = /^<<.*>>$/.test(trimmed);
       set(trimmed === "" || isVariable ? unlessEmpty(trimmed) : parse(text));
     } catch (error) {
-      message = `This is not JSON: ${messageOf(error)}`;
+      if (takesText && !/^\s*["[{]/.test(text)) set(text);
+      else message = `This is not JSON: ${messageOf(error)}`;
     }
     box.setCustomValidity(message);
     fill(problem, message);
