@@ -4,12 +4,15 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/mcpspec/mcpspec/internal/app/record/proxy"
@@ -35,6 +38,8 @@ type recorder struct {
 	// reported is the set of the kinds of trouble that the user has been told of.
 	reported sync.Map
 	hasLost  atomic.Bool
+	// skipsSuite is set if the suite's file could not be written from the start.
+	skipsSuite bool
 
 	// Only the queue's goroutine uses the rest.
 
@@ -49,17 +54,28 @@ type recorder struct {
 
 func newRecorder(o Options, known *secret.Masker) (*recorder, error) {
 	r := &recorder{options: o, env: environ.FromList(o.Target.Env), target: o.Target, tools: map[string]catalog.Item{}, open: map[*conversation]bool{}}
+	r.secrets = &secrets{known: known}
 	file, err := r.newFile()
-	if err == nil {
-		_, err = suitefile.Check(o.Output)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("--output: %w", err)
 	}
+	_, suiteErr := suitefile.Check(o.Output)
+	if suiteErr != nil && !isUnwritable(o.Output, suiteErr) {
+		return nil, fmt.Errorf("--output: %w", suiteErr)
+	}
 	if o.Cassette != "" {
-		if r.cassette, err = cassette.Open(o.Cassette); err != nil {
+		switch writer, err := cassette.Open(o.Cassette); {
+		case err == nil:
+			r.cassette = writer
+		case isUnwritable(o.Cassette, err):
+			r.lose("the cassette could not be written", err)
+		default:
 			return nil, fmt.Errorf("--cassette: %w", err)
 		}
+	}
+	if suiteErr != nil {
+		r.skipsSuite = true
+		r.lose("the suite could not be written", suiteErr)
 	}
 	for _, value := range file.Server.Secrets() {
 		known.Add(value)
@@ -73,8 +89,18 @@ func newRecorder(o Options, known *secret.Masker) (*recorder, error) {
 			known.AddNamed(name, value)
 		}
 	}
-	r.secrets, r.queue = &secrets{known: known}, newQueue()
+	r.queue = newQueue()
 	return r, nil
+}
+
+// isUnwritable tells a place that takes no data, which must not cost the host
+// its server, from a wrong or damaged file.
+func isUnwritable(path string, err error) bool {
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeDevice != 0 {
+		return true
+	}
+	causes := []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG, syscall.EROFS, fs.ErrPermission}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func (r *recorder) newFile() (*suitefile.File, error) {
@@ -194,6 +220,9 @@ func (c *conversation) record(fromClient bool, m *wire.Message, now time.Time) {
 		if !fromClient || !m.IsRequest() || len(c.unsaved) == maxUnsaved {
 			c.saveEntries()
 		}
+	}
+	if c.skipsSuite {
+		return
 	}
 	if c.hasGap.Load() || c.calls.isOverloaded() {
 		c.test.end("The recording lost track of the conversation here.")
