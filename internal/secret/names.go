@@ -108,9 +108,12 @@ func Is(name, value string) bool {
 }
 
 // IsField is Is for an argument or a field of a result, where a plain "key" is
-// that of a record unless it looks like a credential.
+// that of a record unless it looks like a credential, and a "token" may be a coin.
 func IsField(name, value string) bool {
 	const minKey = 16
+	if name == "token" && tickerShape().MatchString(value) {
+		return false
+	}
 	return Is(name, value) && (!strings.EqualFold(name, "key") && !strings.EqualFold(name, "keys") || len(value) >= minKey && LooksRandom(value))
 }
 

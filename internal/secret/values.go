@@ -13,6 +13,7 @@ var (
 	pathValue = lazy.Regexp(`^(~|\.\.?)[/\\]|^[A-Za-z]:[/\\]|^//|^/(\.?[a-z][a-z_-]*|[A-Z][a-z]+)(/[^+=]*)?$|^[\w./-]+\.(pem|json|key|p12|pfx|crt|txt|ya?ml)$`)
 	idShape   = lazy.Regexp(`^[A-Z][A-Z0-9]*-\d+$|^\d{1,3}$|^[A-Za-z]{1,5}$|^[\w-]+[/#][\w./#-]+$|^[a-z_]+(\.[a-z_]+)+$`)
 
+	tickerShape  = lazy.Regexp(`^[A-Z]{3,4}$`)
 	tokenShape   = lazy.Regexp(`^[\w+=.~-]{20,}$|^[A-Za-z0-9+/]{20,}=+$`)
 	tokenCore    = lazy.Regexp(`[A-Za-z0-9]{16,}`)
 	uuidShape    = lazy.Regexp(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)

@@ -156,6 +156,38 @@ func TestASecretIsKnownByANameBesideIt(t *testing.T) {
 	r.wantInSuite(`PORT=80\nDB_PASSWORD=<<env.`, "USER a PASSWORD '<<env.", "value: red", "[password, reset]", "./a")
 }
 
+func TestAnArgumentThatOnlyLooksRandomStays(t *testing.T) {
+	for name, value := range map[string]string{
+		"pageToken":         "CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA",
+		"continuationToken": "1ueGcxLPRx1Tr/XYExHnhbYLgveDs2J/wm36Hy4vbOwM=",
+		"after":             "Y3Vyc29yOnYyOpHOAAGx3Q==",
+		"document":          "1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms",
+		"base":              "9fceb02d0ae598e95dc970b74767f19372d61af8",
+		"cache_key":         "d41d8cd98f00b204e9800998ecf8427e",
+		"data":              "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk",
+		"token":             "ETH",
+	} {
+		get := turn{"get", fmt.Sprintf(`{%q:%q}`, name, value), fmt.Sprintf(`{%q:%q}`, name, value)}
+		r := recordTurns(t, get)
+		r.wantInSuite(value)
+		r.wantReplay(scripted(t, get), engine.Summary{Passed: 1})
+	}
+	const hex, vendors, unnamed = "9fceb02d0ae598e95dc970b74767f19372d61af8", "R8kT2mVq7LxZ4nB9cW3yH6jD1fG5sA0pE2uI", "q7Lx4nB9cW3yH6jD1fG5sA0p"
+	recordTurns(t, turn{"get", `{"api_key":"` + hex + `","after":"ghp_` + vendors + `","with":"` + unnamed + `"}`, "ok"}).wantNowhere(hex, vendors, unnamed)
+}
+
+func TestARepeatedSecretMayComeBackMasked(t *testing.T) {
+	reply := func(password, user string) turn {
+		return turn{"login", `{"password":"vT3nbHj8"}`, fmt.Sprintf(`{"password":%q,"user":%q}`, password, user)}
+	}
+	r := recordTurns(t, reply("vT3nbHj8", "ann"))
+	for user, want := range map[string]engine.Summary{"ann": {Passed: 1}, "bob": {Failed: 1}} {
+		options := scripted(t, reply("***", user))
+		options.Env = []string{"SHOP_PASSWORD=vT3nbHj8"}
+		r.wantReplay(options, want)
+	}
+}
+
 func TestARefusedArgumentIsSentAgainThoughNoToolWasListed(t *testing.T) {
 	tool := faulty.Tool("get")
 	tool["inputSchema"] = faulty.Object{"type": "object", "properties": faulty.Object{"id": faulty.Object{"type": "string"}}}
@@ -283,6 +315,25 @@ func TestAFileThatCannotBeWrittenIsReportedOnceAndBreaksNothing(t *testing.T) {
 	}
 	if result := r.stop(); !result.IsIncomplete || len(r.told) != 2 {
 		t.Errorf("got %+v and %q", result, r.told)
+	}
+}
+
+func TestAFileThatTakesNothingFromTheStartBreaksNothing(t *testing.T) {
+	for _, isSuite := range []bool{true, false} {
+		options := files(t, spec.Options{URL: faulty.Start(t, faulty.Script{}).URL})
+		lost, kept := &options.Cassette, &options.Output
+		if isSuite {
+			lost, kept = kept, lost
+		}
+		*lost = os.DevNull
+		r := start(t, options, false).initialize("2025-11-25")
+		r.call("add", `{"a":1,"b":2}`)
+		if result := r.stop(); !result.IsIncomplete || !strings.Contains(r.told[0], "could not be written") {
+			t.Errorf("got %+v and %q", result, r.told)
+		}
+		if saved := string(must(os.ReadFile(*kept))); !strings.Contains(saved, "sum") {
+			t.Errorf("the other file has %s", saved)
+		}
 	}
 }
 

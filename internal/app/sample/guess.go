@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,9 +35,14 @@ var (
 	measuredKey  = lazy.Regexp(`(?i)^(ms|duration|seconds|time)(_?(ms|s|secs?|seconds))?$`)
 	beforeTiming = lazy.Regexp(`(?i)\b(took|elapsed|latency|duration|time|(done|completed|finished|results?|rows?|ran|executed) in)\W+$`)
 	fraction     = lazy.Regexp(`^\d+\.\d{2,}$`)
+	fullFraction = lazy.Regexp(`^0\.\d{13,}$`)
 	timing       = lazy.Regexp(`^\W*\d[\d.]* ?(s|secs?|seconds?|ms|milliseconds?)\b`)
 	// hashName matches the names of values that look as random as a key, and are none.
 	hashName = lazy.Regexp(`(?i)(commit|revision|(^|_)(rev|ref)|hash|digest|checksum|etag|cursor)s?$`)
+	// placeName matches the names of a place in a list, or of a record.
+	placeName = lazy.Regexp(`(?i)(page|next|continuation|pagination|sync)[_-]?token$|(cache|idempotency|object|row|partition|sort)[_-]?key$` +
+		`|^(after|before|next|page|offset|marker|continuation|oid|parent|version|doc|document|folder|(spread)?sheet)s?$|^(starting|ending)_(after|before)$`)
+	commit = lazy.Regexp(`^[0-9a-f]{40}$`)
 )
 
 // A guess tells ids and times by their looks, for a request that could not be
@@ -48,6 +54,8 @@ type guess struct {
 	// given holds the values of the request and their words, which a reply may repeat.
 	given     map[string]bool
 	givesDate bool
+	// givesNumber means that a number in the reply may have been computed from the request.
+	givesNumber bool
 	// amounts are the whole numbers among them that are no ids.
 	amounts map[string]bool
 }
@@ -57,6 +65,7 @@ func (g *guess) give(key, text string) {
 		return
 	}
 	g.given[text], g.givesDate = true, g.givesDate || isoDate().MatchString(text)
+	g.givesNumber = g.givesNumber || strings.ContainsAny(text, digits)
 	if _, err := strconv.Atoi(text); err == nil && !idName().MatchString(key) {
 		g.amounts[text] = true
 	}
@@ -89,6 +98,9 @@ func (o Options) valueChanges(key, text string) bool {
 	if measuredKey().MatchString(key) && (strings.HasSuffix(strings.ToLower(key), "ms") || fraction().MatchString(text)) {
 		return true
 	}
+	if !o.guess.keepsIDs && !o.guess.givesNumber && isRandomFraction(text) {
+		return true
+	}
 	const epochDigits = 10
 	if _, err := strconv.Atoi(text); err == nil && len(text) >= epochDigits && timeName().MatchString(key) {
 		return true
@@ -100,6 +112,21 @@ func (o Options) valueChanges(key, text string) bool {
 		}
 	}
 	return false
+}
+
+// isRandomFraction is true of a number between 0 and 1 in full precision, unless it is a ratio such as 2/3.
+func isRandomFraction(text string) bool {
+	const maxDivisor, rounding = 1000, 1e-10
+	if !fullFraction().MatchString(text) {
+		return false
+	}
+	number, _ := strconv.ParseFloat(text, 64)
+	for divisor := 1.0; divisor <= maxDivisor; divisor++ {
+		if product := number * divisor; math.Abs(product-math.Round(product)) < rounding {
+			return false
+		}
+	}
+	return true
 }
 
 // wordChanges judges one of the words and spaces of a text.

@@ -133,8 +133,13 @@ func (m *merger) merge(key string, values []any) any {
 		return m.array(key, arrays)
 	}
 	first := values[0]
-	switch variable := m.variable(key, first); {
-	case variable != "":
+	variable, text := m.variable(key, first), jsonvalue.String(first)
+	// A secret that the reply repeats is left out, as a mock of the recording cannot give it.
+	repeatsSecret := strings.Contains(string(variable), "<<env.") && m.mask(text) != text
+	switch {
+	case repeatsSecret && strings.HasPrefix(string(variable), "<<env."):
+		return placeholder("<<any.string>>")
+	case variable != "" && !repeatsSecret:
 		return variable
 	case slices.ContainsFunc(values, func(v any) bool { return jsonvalue.Describe(v) != jsonvalue.Describe(first) }):
 		return placeholder("<<any>>")

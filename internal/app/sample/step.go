@@ -1,8 +1,10 @@
 package sample
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,8 +110,15 @@ func AddSecrets(secrets *secret.Masker, value any) {
 // IsCredential reports whether a value that is sent under a key is a secret as a whole.
 func IsCredential(key, text string) bool {
 	isNumber := strings.Trim(text, "-.0123456789") == ""
-	isID := isNumber || idName().MatchString(key) || hashName().MatchString(key) || uuid().MatchString(text)
-	return secret.IsField(key, text) || secret.Likely("", text) && !isID
+	isID := isNumber || idName().MatchString(key) || hashName().MatchString(key) || placeName().MatchString(key) || uuid().MatchString(text) || commit().MatchString(text)
+	return secret.IsField(key, text) || secret.Likely("", text) && !isID && !isEncodedFile(text)
+}
+
+// isEncodedFile reports whether a text is the base64 of an image, a sound or a PDF.
+func isEncodedFile(text string) bool {
+	const start = 64
+	data, _ := base64.StdEncoding.DecodeString(text[:min(len(text), start)]) // What precedes a fault is enough.
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp", "audio/wave", "application/pdf"}, http.DetectContentType(data))
 }
 
 // WriteInput adds a value that is sent, such as an answer under client, less its secrets.

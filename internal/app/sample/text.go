@@ -95,14 +95,14 @@ func (o Options) tellsTime(text string) bool {
 // the year, the name of the month or the day counts too.
 func (o Options) isNow(word string, hasYear bool) bool {
 	const day = 24 * time.Hour
-	bare := strings.Trim(word, `.,;()[]"'`)
+	bare := strings.Trim(word, punctuation)
 	for _, match := range epoch().FindAllStringSubmatch(word, -1) {
 		if seconds, _ := strconv.ParseInt(match[1], 10, 64); o.Now.Sub(time.Unix(seconds, 0)).Abs() < day {
 			return true
 		}
 	}
 	for _, t := range []time.Time{o.Now.Add(-day), o.Now, o.Now.Add(day)} {
-		for _, layout := range []string{time.DateOnly, "2006/01/02", "1/2/2006", "01/02/2006", "02/01/2006", "02.01.2006"} {
+		for _, layout := range []string{time.DateOnly, "20060102", "2006/01/02", "1/2/2006", "01/02/2006", "02/01/2006", "02.01.2006"} {
 			if strings.Contains(word, t.Format(layout)) {
 				return true
 			}
