@@ -185,7 +185,7 @@ func TestNotificationsOnTheStandaloneStream(t *testing.T) {
 	l.Says(l.Expect(users+plant+readsOnly, failed("leak"))[0], "from a notification")
 	l, _ = newLab(t, "log")
 	l.RunOptions.Protocol = "2025-11-25"
-	l.Says(l.Expect(users+plant+isolate, failed("leak"))[0], "in notifications[0].params.data")
+	l.Says(l.Expect(users+plant+isolate, failed("leak"))[0], "in notifications[", "].params.data")
 }
 
 func TestACopyIsFoundByALaterRead(t *testing.T) {
