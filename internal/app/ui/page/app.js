@@ -98,7 +98,10 @@ function showBar(screen, name, listing) {
 }
 
 window.addEventListener("hashchange", show);
-window.addEventListener("unhandledrejection", (event) => showError(event.reason));
+window.addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  showError(event.reason);
+});
 // Another tab may have started a run.
 window.addEventListener("focus", follow);
 await show();

@@ -109,7 +109,7 @@ export async function createView(_name, _query, signal) {
       [
         ["command", "A command"],
         ["url", "A URL"],
-        ["config", "In a host's configuration"],
+        ["config", "In a host's file"],
       ],
       kind,
       (value) => {
