@@ -12,6 +12,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/json/jsontype"
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/json/schemacheck"
+	"github.com/mcpspec/mcpspec/internal/layer/shared/source"
 	"github.com/mcpspec/mcpspec/internal/mcp/catalog"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
@@ -49,7 +50,7 @@ func (c *caller) prepare(ctx context.Context, s *step.Session) error {
 	}
 	declared := listing.Items[at].Object("inputSchema")
 	if c.Method == sample.GetPrompt {
-		declared = promptSchema(listing.Items[at])
+		declared = source.Prompts(listing.Items[at : at+1])[0].AsTool().Object("inputSchema")
 	} else {
 		c.step.Tool = listing.Items[at]
 	}
@@ -72,15 +73,6 @@ func (c *caller) prepare(ctx context.Context, s *step.Session) error {
 		}
 	}
 	return nil
-}
-
-// promptSchema describes a prompt's arguments, which are all strings.
-func promptSchema(prompt catalog.Item) map[string]any {
-	text, properties := map[string]any{"type": "string"}, map[string]any{}
-	for _, argument := range jsonvalue.Array(prompt["arguments"]) {
-		properties[jsonvalue.String(argument, "name")] = text
-	}
-	return map[string]any{"properties": properties}
 }
 
 // send makes the request, and keeps its reply.
