@@ -52,8 +52,9 @@ func (p *profileRun) runCases(ctx context.Context, cases []layer.Case) {
 	// The masker is rebuilt when it is used after a new secret, and each test may mint one.
 	var tests []TestProgress
 	if p.shared.Progress != nil {
+		suiteName := p.suite.Secrets.Mask(p.suite.Name)
 		for _, c := range cases {
-			tests = append(tests, TestProgress{File: p.suite.File, Suite: p.suite.Secrets.Mask(p.suite.Name), Name: p.suite.Secrets.Mask(c.Name)})
+			tests = append(tests, TestProgress{File: p.suite.File, Suite: suiteName, Name: p.suite.Secrets.Mask(c.Name)})
 		}
 	}
 	for i, c := range cases {

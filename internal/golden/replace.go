@@ -1,6 +1,10 @@
 package golden
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
+)
 
 // A Replacement puts Text in place of each match of Pattern in a snapshot's strings.
 type Replacement struct {
@@ -10,25 +14,14 @@ type Replacement struct {
 
 // replaceAll returns a copy of a JSON value with the replacements made in turn. Keys stay as they are.
 func replaceAll(value any, replacements []Replacement) any {
-	switch v := value.(type) {
-	case string:
+	return jsonvalue.MapScalars(value, func(_ string, scalar any) any {
+		text, isText := scalar.(string)
+		if !isText {
+			return scalar
+		}
 		for _, r := range replacements {
-			v = r.Pattern.ReplaceAllLiteralString(v, r.Text)
+			text = r.Pattern.ReplaceAllLiteralString(text, r.Text)
 		}
-		return v
-	case []any:
-		array := make([]any, len(v))
-		for i, item := range v {
-			array[i] = replaceAll(item, replacements)
-		}
-		return array
-	case map[string]any:
-		object := make(map[string]any, len(v))
-		for key, member := range v {
-			object[key] = replaceAll(member, replacements)
-		}
-		return object
-	default:
-		return value
-	}
+		return text
+	})
 }

@@ -99,10 +99,11 @@ func newSurvey(c *catalog.Catalog, findings []finding.Finding, secrets *secret.M
 	newEntry := func(item catalog.Item, isAbout func(finding.Finding) bool) entry {
 		var own []finding.Finding
 		findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
-			if isAbout(f) {
+			isOwn := isAbout(f)
+			if isOwn {
 				own = append(own, f)
 			}
-			return isAbout(f)
+			return isOwn
 		})
 		shown := entry{Declaration: mask(map[string]any(item), secrets), Hints: inspect.Hints(item)}
 		if len(own) > 0 {

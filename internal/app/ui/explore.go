@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -129,7 +128,7 @@ func showFindings(findings []finding.Finding, wire []engine.WireEvent, secrets *
 	for i := range shown {
 		f := &shown[i]
 		f.File, f.Line, f.Source = "", 0, ""
-		suite.MaskFinding(f, cmp.Or(secrets, &secret.Masker{}))
+		suite.MaskFinding(f, secrets)
 	}
 	return report.HTMLDetails(&engine.TestResult{Findings: shown, Wire: wire}, "")
 }

@@ -88,7 +88,7 @@ func (p *placeholders) restore(text string, secrets *secret.Masker) (restored st
 
 // hideTest is hide for the value of a test.
 func (p *placeholders) hideTest(test any, secrets *secret.Masker) any {
-	test = mapScalars(test, func(value any) any {
+	test = jsonvalue.MapScalars(test, func(_ string, value any) any {
 		if number, ok := value.(json.Number); ok && secrets.Mask(string(number)) != string(number) {
 			return p.name(number)
 		}
@@ -99,7 +99,7 @@ func (p *placeholders) hideTest(test any, secrets *secret.Masker) any {
 
 // restoreTest undoes hideTest, for a test from the page's form.
 func (p *placeholders) restoreTest(test map[string]any, secrets *secret.Masker) (restored map[string]any, err error) {
-	withNumbers := mapScalars(test, func(value any) any {
+	withNumbers := jsonvalue.MapScalars(test, func(_ string, value any) any {
 		if number, ok := p.value(fmt.Sprint(value)).(json.Number); ok {
 			secrets.AddValue(number)
 			return number
@@ -112,23 +112,4 @@ func (p *placeholders) restoreTest(test map[string]any, secrets *secret.Masker) 
 		return text
 	}))
 	return restored, err
-}
-
-// mapScalars returns a copy of a JSON value in which each scalar is changed.
-func mapScalars(value any, change func(any) any) any {
-	switch value := value.(type) {
-	case []any:
-		array := make([]any, len(value))
-		for i, element := range value {
-			array[i] = mapScalars(element, change)
-		}
-		return array
-	case map[string]any:
-		object := make(map[string]any, len(value))
-		for key, member := range value {
-			object[key] = mapScalars(member, change)
-		}
-		return object
-	}
-	return change(value)
 }

@@ -107,15 +107,16 @@ func (u *UI) execute(suites []*spec.Suite, names []string, replaces func(testKey
 		u.propose(path.(string), content.([]byte), mask)
 		return true
 	})
+	// fileNames has the page's name for each file whose results are kept.
+	fileNames := map[string]string{}
 	options.Progress = func(p engine.Progress) {
-		if replaces == nil {
-			p.Test = engine.TestProgress{}
-		} else if p.Test.File != "" {
-			p.Test.File, _ = u.folder.name(p.Test.File)
-		}
+		p.Test.File = fileNames[p.Test.File]
 		u.runs.advance(p)
 	}
 	if replaces != nil {
+		for _, loaded := range suites {
+			fileNames[loaded.File()], _ = u.folder.name(loaded.File())
+		}
 		u.runs.forget(replaces)
 		options.Finished = u.keep
 	}

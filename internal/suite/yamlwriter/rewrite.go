@@ -35,9 +35,9 @@ func isGap(line string) bool { return line == "" || line[0] == '#' }
 
 // rewrite returns the lines of a test or step that has a new value, at indent 0.
 func rewrite(old *yamltree.Node, value map[string]any) []string {
-	first, margin := int(old.Pos.Line), int(old.Pos.Column)-1
+	first, last, margin := int(old.Pos.Line), LastLine(old), int(old.Pos.Column)-1
 	lines := []string{old.Pos.File.Line(first)[margin:]}
-	for n := first + 1; n <= LastLine(old); n++ {
+	for n := first + 1; n <= last; n++ {
 		line := old.Pos.File.Line(n)
 		lines = append(lines, line[min(margin, len(line)-len(strings.TrimLeft(line, " "))):])
 	}
