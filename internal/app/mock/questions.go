@@ -9,11 +9,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 )
 
-const (
-	elicit = "elicitation/create"
-	sample = "sampling/createMessage"
-)
-
 // A question is a request of the server's that a reply waits for.
 type question struct {
 	message
@@ -23,15 +18,15 @@ type question struct {
 // capability is the path of what a client must declare to be asked. It is nil for ping.
 func (q question) capability() []string {
 	switch {
-	case q.method == elicit && q.params["mode"] == "url":
+	case q.method == session.Elicit && q.params["mode"] == "url":
 		return []string{"elicitation", "url"}
-	case q.method == elicit:
+	case q.method == session.Elicit:
 		return []string{"elicitation", "form"}
-	case q.method == sample && q.params["tools"] != nil:
+	case q.method == session.Sample && q.params["tools"] != nil:
 		return []string{"sampling", "tools"}
-	case q.method == sample:
+	case q.method == session.Sample:
 		return []string{"sampling"}
-	case q.method == "roots/list":
+	case q.method == session.ListRoots:
 		return []string{"roots"}
 	}
 	return nil
@@ -39,7 +34,7 @@ func (q question) capability() []string {
 
 // isOptional reports whether a request can go on without the question. Servers
 // ask for roots whenever they like, so that it falls within any request.
-func (q question) isOptional() bool { return q.method != elicit && q.method != sample }
+func (q question) isOptional() bool { return q.method != session.Elicit && q.method != session.Sample }
 
 // decisive is the part of the answers that must be as recorded: what the user
 // chose, and that the model replied. Its words and the roots differ on each run.
@@ -51,7 +46,7 @@ func decisive(questions []question, answers map[string]any) map[string]any {
 		case q.isOptional():
 		case answer == nil:
 			parts = append(parts, map[string]any{"action": "error"})
-		case q.method == sample:
+		case q.method == session.Sample:
 			parts = append(parts, map[string]any{"action": "reply"})
 		case answer["action"] == "accept" && len(jsonvalue.Object(answer, "content")) > 0:
 			parts = append(parts, map[string]any{"action": "accept", "content": answer["content"]})

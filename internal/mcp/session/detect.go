@@ -6,9 +6,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
-
 	"sync"
+	"time"
 
 	"github.com/mcpspec/mcpspec/internal/json/jsonvalue"
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"

@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// Parse reads one line or body, which may be a batch or no JSON at all.
-func Parse(data []byte) []*Message { return parse(data) }
-
 // CopyLines copies a stdio stream byte for byte until it ends. It shows watch
 // each line before the end of that line is written, unless the line is over a limit.
 func CopyLines(dst io.Writer, src io.Reader, watch func([]*Message)) error {
@@ -110,8 +107,8 @@ func (c *Conn) forget(calls []*call) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, waiting := range calls {
-		if key := idKey(waiting.request.ID); c.pending[key] == waiting {
-			delete(c.pending, key)
+		if c.pending[waiting.key] == waiting {
+			delete(c.pending, waiting.key)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func (r *eventReader) finish(e event) (event, error) {
 	err := r.data.drain(func(data []byte) {
 		e.data = data
 		if (e.name == "" || e.name == "message") && len(bytes.TrimSpace(data)) > 0 {
-			e.messages, r.hadMessage = parse(data), true
+			e.messages, r.hadMessage = Parse(data), true
 		}
 	})
 	return e, err

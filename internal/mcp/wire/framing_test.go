@@ -88,7 +88,7 @@ func FuzzLines(f *testing.F) {
 			t.Fatalf("got %q and %v, want %q and %v", got, err, want, wantErr)
 		}
 		for _, line := range got {
-			for i, m := range parse(line) {
+			for i, m := range Parse(line) {
 				if i == 0 && !bytes.Equal(m.Raw, line) || !bytes.Contains(line, m.Raw) || m.Malformed != nil && (m.IsResponse() || m.Failure() != nil) {
 					t.Errorf("%q was read as %+v", line, m)
 				}

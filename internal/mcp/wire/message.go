@@ -139,8 +139,8 @@ func Excerpt(data []byte) string {
 	return printable.Clip(strings.TrimSpace(string(data[:min(len(data), 8*runes)])), runes)
 }
 
-// parse reads one line, event or body, which may be a batch.
-func parse(data []byte) []*Message {
+// Parse reads one line, event or body, which may be a batch or no JSON at all.
+func Parse(data []byte) []*Message {
 	value, err := jsonvalue.Decode(data)
 	batch := jsonvalue.Array(value)
 	if len(batch) == 0 || jsonvalue.Get(batch[0], "jsonrpc") == nil {
@@ -210,7 +210,7 @@ func (h *Head) MediaType() string {
 
 // Failure is the JSON-RPC error in the body, if there is one.
 func (h *Head) Failure() *Error {
-	if message := parse(h.Body)[0]; jsonvalue.Get(message.Fields, "error", "code") != nil {
+	if message := Parse(h.Body)[0]; jsonvalue.Get(message.Fields, "error", "code") != nil {
 		return message.Failure()
 	}
 	return nil

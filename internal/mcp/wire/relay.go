@@ -21,7 +21,7 @@ const (
 	maxCancelled = 1024
 )
 
-// A Relay puts a stdio server behind a Peer. It passes messages unchanged, and
+// A Relay puts a stdio server behind a Peer of an HTTPServer. It passes messages unchanged, and
 // finds for each of the server's the HTTP stream that it belongs on. The one
 // exception is a stateless request whose id or progress token another client is
 // using: the server sees a new one.
@@ -56,10 +56,6 @@ func NewRelay(peer *Peer, stdin io.Writer, watch func(fromClient bool, messages 
 
 // Handle passes on what the client sent.
 func (r *Relay) Handle(x *Exchange) {
-	if x.Header == nil {
-		r.write(x.Messages)
-		return
-	}
 	messages := slices.Clone(x.Messages)
 	var malformed *relayed
 	for i, m := range messages {
@@ -105,7 +101,7 @@ func (r *Relay) expect(x *Exchange, m *Message) *Message {
 	defer r.mu.Unlock()
 	if r.peer.Stateless && !m.Batched && (r.cancelled[idKey(request.id)] || slices.ContainsFunc(r.open, hasID(request.id)) || slices.ContainsFunc(r.open, hasToken(request.token))) {
 		request.original, request.id = m, rand.Text()
-		m = parse(m.Raw)[0]
+		m = Parse(m.Raw)[0]
 		m.Fields["id"] = request.id
 		if request.token != nil {
 			request.token = request.id
@@ -129,7 +125,7 @@ func (r *Relay) abandon(x *Exchange) {
 			continue
 		}
 		data, _ := (&Request{Method: "notifications/cancelled", Params: map[string]any{"requestId": request.id}}).Encode()
-		r.write(parse(data))
+		r.write(Parse(data))
 	}
 }
 
@@ -204,7 +200,7 @@ func (request *relayed) restore(m *Message) []byte {
 	if request.original == nil || m.Fields == nil || m.Batched {
 		return m.Raw
 	}
-	fields := parse(m.Raw)[0].Fields
+	fields := Parse(m.Raw)[0].Fields
 	put := func(object map[string]any, key string, value any) {
 		if object[key] == request.id {
 			object[key] = value

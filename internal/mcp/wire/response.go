@@ -68,7 +68,7 @@ func (r *response) reply(data []byte) {
 	}
 	var failure *Error
 	if bytes.Contains(data, []byte(`"error"`)) {
-		if m := parse(data)[0]; !m.Batched {
+		if m := Parse(data)[0]; !m.Batched {
 			failure = m.Failure()
 		}
 	}

@@ -164,14 +164,14 @@ func TestRelayOfStatelessClients(t *testing.T) {
 	server := <-lab.servers
 	same(t, <-server.lines, call)
 	second := lab.post(call, header...)
-	id := parse([]byte(<-server.lines))[0].Fields["id"]
+	id := Parse([]byte(<-server.lines))[0].Fields["id"]
 	server.say(fmt.Sprintf(`{"method":"notifications/progress","params":{"progressToken":%q}}`, id), fmt.Sprintf(`{"id":%q,"result":2}`, id))
 	same(t, <-second, httpAnswer{status: 200, body: asEvents(`{"method":"notifications/progress","params":{"progressToken":1}}`, `{"id":1,"result":2}`)})
 	cancel()
 	same(t, <-server.lines, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
 
 	third := lab.post(call, header...)
-	id = parse([]byte(<-server.lines))[0].Fields["id"]
+	id = Parse([]byte(<-server.lines))[0].Fields["id"]
 	server.say(`{"id":1,"result":"late"}`, fmt.Sprintf(`{"id":%q,"error":{"code":-32601}}`, id))
 	same(t, <-third, httpAnswer{status: 404, body: `{"error":{"code":-32601},"id":1}`})
 

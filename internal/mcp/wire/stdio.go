@@ -55,7 +55,7 @@ func (r *indentedReply) add(line []byte) []*Message {
 	case string(line) != "}":
 		r.text = append(r.text, line...)
 	default:
-		m := parse(append(r.text, '}'))[0]
+		m := Parse(append(r.text, '}'))[0]
 		r.text = nil
 		if m.Has("jsonrpc") && m.IsResponse() {
 			return []*Message{m}
@@ -83,7 +83,7 @@ func readLines(r io.Reader, each func([]*Message) error) error {
 		var messages []*Message
 		var framed bool
 		err := line.drain(func(data []byte) {
-			messages, framed = parse(bytes.TrimRight(data, "\r\n")), isFramingHeader(data)
+			messages, framed = Parse(bytes.TrimRight(data, "\r\n")), isFramingHeader(data)
 			messages[0].Unfinished = readErr != nil && messages[0].Malformed != nil && data[0] == '{'
 		})
 		if err == nil {

@@ -88,7 +88,7 @@ func (s *streamable) readBody(head *Head, body io.Reader, from source) error {
 		messages, err = readMessage(body)
 	} else {
 		data, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // The status is enough.
-		messages = parse(data)
+		messages = Parse(data)
 	}
 	if err != nil {
 		return err
@@ -136,7 +136,7 @@ func readMessage(body io.Reader) (messages []*Message, err error) {
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrClosed, err)
 	}
-	err = b.drain(func(data []byte) { messages = parse(data) })
+	err = b.drain(func(data []byte) { messages = Parse(data) })
 	return messages, err
 }
 

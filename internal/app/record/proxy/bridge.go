@@ -140,7 +140,7 @@ func (b *bridge) Handle(x *wire.Exchange) {
 		written = pass
 	}
 	b.due.Go(func() {
-		if first.Method() == "subscriptions/listen" {
+		if first.Method() == session.ListenMethod {
 			context.AfterFunc(x.Context, cancel) // It has no reply to wait for.
 		}
 		defer cancel()
