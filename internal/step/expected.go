@@ -80,7 +80,7 @@ func (r *Runner) findMissing(ctx context.Context, e expectation) ([]finding.Find
 		}
 	}
 	if len(listed) > 0 {
-		details = append(details, "the server lists "+joinNames(listed))
+		details = append(details, "the server lists "+printable.Names(listed))
 	} else if len(details) == 0 {
 		details = []string{"the server lists no " + capability}
 	}

@@ -3,7 +3,6 @@ package step
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/mcpspec/mcpspec/internal/finding"
@@ -11,7 +10,6 @@ import (
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/template"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
-	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
 
 // Explain turns an error from a session, a launch or a template into findings at pos.
@@ -69,5 +67,3 @@ func InFlow(f finding.Finding, call *suite.FlowCall) finding.Finding {
 func located(f finding.Finding, pos yamltree.Pos) []finding.Finding {
 	return []finding.Finding{suite.Locate(f, pos)}
 }
-
-func joinNames(names []string) string { return printable.Clip(strings.Join(names, ", "), 300) }

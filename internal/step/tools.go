@@ -12,6 +12,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/suite"
 	"github.com/mcpspec/mcpspec/internal/suite/yamltree"
+	"github.com/mcpspec/mcpspec/internal/text/printable"
 	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
@@ -135,7 +136,7 @@ func (t *ToolList) Missing(name string) finding.Finding {
 	if len(names) == 0 {
 		return f.With("the server advertises no tools")
 	}
-	return f.With("the server advertises " + joinNames(names))
+	return f.With("the server advertises " + printable.Names(names))
 }
 
 // findTool finds the tool of a step and looks for unknown arguments. It uses the
@@ -184,7 +185,7 @@ func (t *ToolList) CheckCall(s *suite.Step, toolName string, arguments map[strin
 	for _, name := range unknown {
 		listed := jsonvalue.Keys(jsonvalue.Object(schema, "properties"))
 		f := argumentRule.Newf("Tool %s has no argument %s%s", toolName, name, suggest.Hint(name, listed)).About(toolName)
-		f = f.With("its schema lists "+cmp.Or(joinNames(listed), "none"), "if it is meant, set allowUnknownArguments: true")
+		f = f.With("its schema lists "+cmp.Or(printable.Names(listed), "none"), "if it is meant, set allowUnknownArguments: true")
 		findings = append(findings, suite.Locate(f, s.Arguments.Node.KeyPos(name)))
 	}
 	return findings

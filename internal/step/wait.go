@@ -8,6 +8,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/finding"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
 	"github.com/mcpspec/mcpspec/internal/suite"
+	"github.com/mcpspec/mcpspec/internal/text/printable"
 	"github.com/mcpspec/mcpspec/internal/text/suggest"
 )
 
@@ -77,6 +78,6 @@ func missingNotification(w *suite.Wait, messages []*wire.Message, overLimit erro
 	case len(methods) == 0:
 		return f.With("no notification came at all")
 	default:
-		return f.With("these came: " + joinNames(methods))
+		return f.With("these came: " + printable.Names(methods))
 	}
 }

@@ -183,5 +183,5 @@ func (a *argumentCheck) fill(path golden.Path, value any, t jsontype.Type) any {
 }
 
 func listed(t jsontype.Type) string {
-	return "its schema lists " + cmp.Or(printable.Clip(strings.Join(t.Fields(), ", "), 300), "none")
+	return "its schema lists " + cmp.Or(printable.Names(t.Fields()), "none")
 }

@@ -50,7 +50,7 @@ func (c *caseCheck) lists() {
 }
 
 func missingItem(id, noun, name string, names []string) finding.Finding {
-	return newf(id, "%s %s is missing%s", noun, name, suggest.Hint(name, names)).With("the contract lists " + cmp.Or(printable.Clip(strings.Join(names, ", "), 300), "none"))
+	return newf(id, "%s %s is missing%s", noun, name, suggest.Hint(name, names)).With("the contract lists " + cmp.Or(printable.Names(names), "none"))
 }
 
 // findPrompt returns the prompt of that name, or reports that there is none.

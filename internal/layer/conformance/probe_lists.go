@@ -202,7 +202,7 @@ var toolOrder = &rule{
 			if !again.complete() {
 				p.undecided("tools/list failed")
 			} else if !slices.Equal(first, names) && sameSet(first, names) {
-				p.fail("Server listed the same tools in another order", "first: "+joinNames(first), "then: "+joinNames(names))
+				p.fail("Server listed the same tools in another order", "first: "+printable.Names(first), "then: "+printable.Names(names))
 			}
 		}
 	},
@@ -211,5 +211,3 @@ var toolOrder = &rule{
 func sameSet(a, b []string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
-
-func joinNames(names []string) string { return printable.Clip(strings.Join(names, ", "), 300) }

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/revision"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
+	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
 
 // futureVersion is a date that is ahead of every server.
@@ -83,7 +84,7 @@ func compareConnections(p *probe) {
 		case !sameSet(sets[0], sets[2]) || !sameSet(sets[1], sets[3]):
 			p.undecided("%s changed from one request to the next", list.Method)
 		case !sameSet(sets[0], sets[1]):
-			p.fail("The answer to "+list.Method+" depends on the connection", "on one: "+joinNames(sets[0]), "on another: "+joinNames(sets[1]))
+			p.fail("The answer to "+list.Method+" depends on the connection", "on one: "+printable.Names(sets[0]), "on another: "+printable.Names(sets[1]))
 		}
 	}
 }

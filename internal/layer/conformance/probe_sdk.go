@@ -16,6 +16,7 @@ import (
 	"github.com/mcpspec/mcpspec/internal/mcp/httpclient"
 	"github.com/mcpspec/mcpspec/internal/mcp/session"
 	"github.com/mcpspec/mcpspec/internal/mcp/wire"
+	"github.com/mcpspec/mcpspec/internal/text/printable"
 )
 
 var sdkClient = &rule{
@@ -57,7 +58,7 @@ func (p *probe) compareTools(ours []string, theirs map[string]bool) {
 	now, _ := p.namesOn(p.session, session.Tools)
 	unseen = slices.DeleteFunc(unseen, func(name string) bool { return !slices.Contains(now, name) })
 	if len(unseen) > 0 {
-		p.fail("The Go SDK's client does not see every tool", "missing: "+joinNames(unseen))
+		p.fail("The Go SDK's client does not see every tool", "missing: "+printable.Names(unseen))
 	}
 }
 

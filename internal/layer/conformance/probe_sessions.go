@@ -48,7 +48,7 @@ var sessionEnded = &rule{
 			p.skip("the server does not let clients end sessions")
 			return
 		}
-		clock.Sleep(p.ctx, quietTime/4) // It may end the session just after it has checkResponse.
+		clock.Sleep(p.ctx, quietTime/4) // It may end the session just after it has responded.
 		p.maybeDead = true
 		if a, ok := p.askSlow(p.cheapRequest(), "a request in a deleted session"); ok && !a.hasStatus(http.StatusNotFound) {
 			p.fail("Server did not answer a request in a deleted session with 404", a.evidence()...)

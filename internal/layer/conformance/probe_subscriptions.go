@@ -65,7 +65,7 @@ var listenFilter = &rule{
 	},
 }
 
-// A subscription is the outcome of noteSubscription for one kind of change.
+// A subscription is the outcome of listening for one kind of change.
 type subscription struct {
 	answer
 	wanted   string

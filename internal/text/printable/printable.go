@@ -78,6 +78,9 @@ func List(words []string, conjunction string) string {
 	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
+// Names joins names with commas, and cuts a long list short.
+func Names(names []string) string { return Clip(strings.Join(names, ", "), 300) }
+
 // EscapeJSON escapes the hidden characters that encoding/json leaves raw, so
 // that a JSON file can be shown in a terminal. The value does not change.
 func EscapeJSON(data []byte) []byte {
